@@ -1,0 +1,3 @@
+from autograder.cli.app import main
+
+main()

@@ -1,0 +1,22 @@
+"""The `autograder` command."""
+
+import sys
+
+import typer
+
+from autograder.errors import UserError
+
+app = typer.Typer(
+    help="Autograded notebook homework for machine-learning courses. Start with `autograder demo`.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode="markdown",
+)
+
+
+def main() -> None:
+    try:
+        app(prog_name="autograder")
+    except UserError as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,46 @@
+"""The keys of assignment.toml."""
+
+from pydantic import Field
+
+from autograder.course.deadline import Deadline
+from autograder.results import Record
+
+
+class Limits(Record):
+    cell_seconds: float = Field(30, gt=0, allow_inf_nan=False)
+    test_seconds: float = Field(10, gt=0, allow_inf_nan=False)
+    memory_mb: int = Field(2048, ge=64)
+    disk_mb: int = Field(256, ge=1)
+    processes: int = Field(64, ge=8)
+
+
+class RubricItem(Record):
+    text: str
+    points: float = Field(allow_inf_nan=False)
+
+
+class Question(Record):
+    points: float = Field(ge=0, allow_inf_nan=False)
+    title: str = ""
+    extra: bool = False
+    written: bool = False
+    rubric: tuple[RubricItem, ...] = ()
+    given: tuple[str, ...] = ()  # earlier functions that the reference's may stand in for
+    test_seconds: float | None = Field(None, gt=0, allow_inf_nan=False)
+
+
+class Config(Record):
+    title: str = Field(min_length=1)
+    questions: dict[str, Question] = Field(min_length=1)
+    data: tuple[str, ...] = ()
+    requires: tuple[str, ...] = ()  # importable packages that the grader doesn't bring, such as "torch"
+    limits: Limits = Limits()
+    deadline: Deadline | None = None
+
+    @property
+    def core_points(self) -> float:
+        return sum(question.points for question in self.questions.values() if not question.extra)
+
+    @property
+    def autograded(self) -> list[str]:
+        return [name for name, question in self.questions.items() if not question.written]

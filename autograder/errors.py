@@ -1,0 +1,9 @@
+"""The errors that are shown to people as a message, with no traceback."""
+
+
+class UserError(Exception):
+    """Something the user can put right. The message says what happened, where, and what to do next."""
+
+
+class Unreadable(UserError):
+    """A submission that can't be opened. The message is the cause, in words fit for the student."""

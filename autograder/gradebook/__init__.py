@@ -1,0 +1,1 @@
+"""Stored results and marks, and the scores that follow from them."""

@@ -1,0 +1,1 @@
+"""Finds who submitted what, and when, in folders, zips and LMS downloads."""

@@ -1,0 +1,1 @@
+"""Reading notebooks, and working out from their text what to run."""

@@ -1,0 +1,2 @@
+def check(question: str) -> None:
+    raise NotImplementedError
