@@ -1,0 +1,89 @@
+"""Turns a submitted file into cells, whatever editor saved it."""
+
+import json
+import re
+from typing import Any
+
+from autograder.errors import Unreadable
+from autograder.notebook.cells import Cell, Image, Notebook
+
+MAX_BYTES = 200 * 2**20
+MAX_TEXT = 2 * 2**20
+MAX_CELLS = 5000
+
+_CELL_BREAK = re.compile(r"^# ?(?:%%|In ?\[[^\]\n]*\]:)(.*)\n?", re.MULTILINE)
+_BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
+_OTHER_FILES = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip or Word file", b"<": "an HTML page", b"\x89PNG": "a picture"}
+
+
+def read_notebook(filename: str, content: bytes) -> Notebook:
+    """Reads a notebook of any nbformat version, or a .py export of one. Raises Unreadable."""
+    if len(content) > MAX_BYTES:
+        raise Unreadable(f"{filename} is over the limit of {MAX_BYTES // 2**20} MB. Clear its outputs and save it.")
+    start = content[:4096].removeprefix(b"\xef\xbb\xbf").lstrip()
+    if not start:
+        raise Unreadable(f"{filename} is empty. Save the notebook and submit it again.")
+    for signature, kind in _OTHER_FILES.items():
+        if start.startswith(signature):
+            raise Unreadable(f"{filename} is {kind}, not a notebook. Download the notebook as .ipynb and submit that.")
+    is_script = filename.lower().endswith(".py") and not start.startswith(b"{")
+    cells = _script_cells(content) if is_script else _json_cells(filename, content)
+    if len(cells) > MAX_CELLS:
+        raise Unreadable(f"{filename} has {len(cells)} cells; the limit is {MAX_CELLS}.")
+    if sum(len(cell.source) for cell in cells if cell.kind == "code") > MAX_TEXT:
+        raise Unreadable(f"{filename} holds more code than the limit of {MAX_TEXT // 2**20} MB. Remove any pasted data.")
+    return cells
+
+
+def _json_cells(filename: str, content: bytes) -> Notebook:
+    # Plain JSON rather than nbformat, which refuses or rewrites notebooks that break its schema.
+    try:
+        document = json.loads(content, strict=False)
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(f"{filename} is damaged or cut short ({error}). Save it and submit it again.") from None
+    sheets = [document, *_records(document, "worksheets")]
+    cells = tuple(_cell(cell) for sheet in sheets for cell in _records(sheet, "cells"))
+    if not cells:
+        raise Unreadable(f"{filename} has no cells. Submit the notebook that you worked in.")
+    return cells
+
+
+def _records(parent: Any, key: str) -> list[dict[str, Any]]:
+    found = parent.get(key) if isinstance(parent, dict) else None
+    return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []
+
+
+def _cell(cell: dict[str, Any]) -> Cell:
+    source = _text(cell.get("source", cell.get("input")))
+    kind = cell.get("cell_type", "code")
+    if kind != "code":
+        return Cell("raw" if kind == "raw" else "markdown", source)
+    return Cell("code", source, tuple(image for output in _records(cell, "outputs") for image in _images(output)))
+
+
+def _images(output: dict[str, Any]) -> list[Image]:
+    data = output["data"] if isinstance(output.get("data"), dict) else output
+    saved = [
+        Image("image/png", _text(data.get("image/png", data.get("png")))),
+        Image("image/jpeg", _text(data.get("image/jpeg", data.get("jpeg")))),
+    ]
+    return [image for image in saved if _BASE64.fullmatch(image.base64)][:1]
+
+
+def _text(value: Any) -> str:
+    text = "".join(part for part in value if isinstance(part, str)) if isinstance(value, list) else value
+    if not isinstance(text, str):
+        return ""
+    # JSON can spell lone surrogates, which nothing downstream can store.
+    return text.encode(errors="replace").decode().replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
+
+
+def _script_cells(content: bytes) -> Notebook:
+    parts = _CELL_BREAK.split(_text(content.decode(errors="replace")))
+    cells = []
+    for options, body in zip(["", *parts[1::2]], parts[::2], strict=True):
+        if "[markdown]" in options or "[md]" in options:
+            cells.append(Cell("markdown", re.sub(r"^# ?", "", body, flags=re.MULTILINE).strip("\n")))
+        elif body.strip():
+            cells.append(Cell("code", body.strip("\n")))
+    return tuple(cells)
