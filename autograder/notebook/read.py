@@ -31,7 +31,9 @@ def read_notebook(filename: str, content: bytes) -> Notebook:
     if len(cells) > MAX_CELLS:
         raise Unreadable(f"{filename} has {len(cells)} cells; the limit is {MAX_CELLS}.")
     if sum(len(cell.source) for cell in cells if cell.kind == "code") > MAX_TEXT:
-        raise Unreadable(f"{filename} holds more code than the limit of {MAX_TEXT // 2**20} MB. Remove any pasted data.")
+        raise Unreadable(
+            f"{filename} holds more code than the limit of {MAX_TEXT // 2**20} MB. Remove any pasted data."
+        )
     return cells
 
 

@@ -1,0 +1,93 @@
+"""Reads the data out of matplotlib figures, next to the code that drew them."""
+
+from typing import Any
+
+import numpy as np
+
+
+def call_and_read(subject: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[dict[str, Any]]:
+    """The panels that a call draws, or those of a ready Figure or Axes, as plain data."""
+    from matplotlib import _pylab_helpers, pyplot
+
+    if not callable(subject):
+        return [_panel(axes) for axes in _axes([subject])]
+    managers = _pylab_helpers.Gcf.figs
+    earlier, figures = managers.copy(), []
+
+    def put_aside(*args: Any, **kwargs: Any) -> None:
+        figures.extend(manager.canvas.figure for manager in managers.values())
+        managers.clear()
+
+    real = pyplot.show, pyplot.close
+    managers.clear()
+    pyplot.show = pyplot.close = put_aside
+    try:
+        result = subject(*args, **kwargs)
+        put_aside()
+    finally:
+        pyplot.show, pyplot.close = real
+        managers.clear()
+        managers.update(earlier)
+    return [_panel(axes) for axes in _axes([*figures, result])]
+
+
+def _axes(things: list[Any]) -> list[Any]:
+    from matplotlib.artist import Artist
+
+    figures = dict.fromkeys(thing.figure for thing in things if isinstance(thing, Artist))
+    return [axes for figure in figures for axes in figure.axes if axes.get_label() != "<colorbar>"]
+
+
+def _panel(axes: Any) -> dict[str, Any]:
+    from matplotlib.collections import LineCollection, PathCollection, QuadMesh
+    from matplotlib.colors import to_rgba
+
+    series = []
+
+    def add(kind: str, artist: Any, points: Any, colours: Any) -> None:
+        points = np.ma.filled(np.ma.asarray(points, float), np.nan).reshape(-1, 2)
+        colours = np.asarray(colours, float).reshape(-1, 4)
+        colours = np.resize(colours, (len(points), 4)) if len(colours) else np.zeros((len(points), 4))
+        label = "" if str(artist.get_label()).startswith("_") else str(artist.get_label())
+        if len(points):
+            series.append({"kind": kind, "label": label, "x": points[:, 0], "y": points[:, 1], "colours": colours})
+
+    for line in axes.lines:
+        kind = "points" if line.get_linestyle() == "None" else "line"
+        if line.get_transform() is not axes.transData:
+            kind = "rule"
+        add(kind, line, line.get_xydata(), to_rgba(line.get_color()))
+    images = [image.get_array() for image in axes.images]
+    for collection in axes.collections:
+        if isinstance(collection, PathCollection):
+            collection.update_scalarmappable()
+            faces = collection.get_facecolor()
+            add("points", collection, collection.get_offsets(), faces if len(faces) else collection.get_edgecolor())
+        elif isinstance(collection, QuadMesh):
+            images.append(collection.get_array())
+        elif isinstance(collection, LineCollection):
+            for segment in collection.get_segments():
+                add("rule", collection, segment, ())
+        else:
+            for path in collection.get_paths():
+                add("outline", collection, path.vertices, ())
+    for bars in axes.containers:
+        if patches := getattr(bars, "patches", None):
+            upright = bars.orientation != "horizontal"
+            middles = [bar.get_center()[0 if upright else 1] for bar in patches]
+            add(
+                "bars", bars, list(zip(middles, bars.datavalues, strict=True)), [bar.get_facecolor() for bar in patches]
+            )
+    figure = axes.figure
+    legends = [legend for legend in [axes.get_legend(), *figure.legends] if legend is not None]
+    shared_x, shared_y = axes.get_shared_x_axes().get_siblings(axes), axes.get_shared_y_axes().get_siblings(axes)
+    return {
+        "title": axes.get_title() or axes.get_title("left") or figure.get_suptitle(),
+        "xlabel": axes.get_xlabel() or max(other.get_xlabel() for other in shared_x) or figure.get_supxlabel(),
+        "ylabel": axes.get_ylabel() or max(other.get_ylabel() for other in shared_y) or figure.get_supylabel(),
+        "xscale": axes.get_xscale(),
+        "yscale": axes.get_yscale(),
+        "legend": [text.get_text() for legend in legends for text in legend.get_texts()],
+        "series": series,
+        "images": [np.ma.filled(np.ma.asarray(image, float), np.nan) for image in images],
+    }
