@@ -1,0 +1,157 @@
+"""Turns results and staff decisions into grades. No grade is stored, so none can go stale."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from autograder.course.config import Config
+from autograder.gradebook.changes import Acceptance, Comment, Drop, History, Override, RubricEdit, extension_of, mark_of
+from autograder.gradebook.rubric import Rubric, rubric_of
+from autograder.gradebook.store import Entry, Gradebook
+from autograder.results import Result
+from autograder.submission import Identity
+
+Status = Literal["graded", "needs-review", "unreadable", "missing", "error"]
+Source = Literal["tests", "mark", "override", "full-marks", "leave-out", "unmarked", "error", "absent"]
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """One question's score, and where it comes from."""
+
+    score: float | None
+    source: Source
+    comment: str = ""
+    ticked: tuple[RubricEdit, ...] = ()
+    stale: bool = False  # an override of work that has since been replaced
+
+
+@dataclass(frozen=True)
+class Grade:
+    identity: Identity
+    status: Status
+    cause: str  # fit for the student to read
+    scores: dict[str, float | None]
+    autograded: float | None
+    penalty: float
+    total: float | None
+    possible: float  # without extra credit and questions left out
+    parts: dict[str, Part]
+    comment: str
+    extension: datetime | None
+
+
+def grades(book: Gradebook) -> Iterator[Grade]:
+    """Every student's grade, sorted by student."""
+    scheme = scheme_of(book)
+    return (scheme.grade(entry, book.history(entry.identity)) for entry in book.entries())
+
+
+def compute_grade(config: Config, identity: Identity, result: Result | None) -> Grade:
+    """The grade before staff have decided anything. A result of None means that nothing was submitted."""
+    return Scheme(config, History()).grade(Entry(0, identity, result, {}), History())
+
+
+class Scheme:
+    """The marking scheme in force: the assignment's config and what staff decided for the whole class."""
+
+    def __init__(self, config: Config, policy: History) -> None:
+        self.config = config
+        self.policy = policy
+        questions = config.questions
+        self.rubrics: dict[str, Rubric] = {
+            name: rubric_of(name, question, policy) for name, question in questions.items() if question.written
+        }
+        self.drops = {name: drop for name in questions if (drop := policy.latest(Drop, name)) and drop.mode}
+        self.counted = [name for name in questions if name not in self.drops or self.drops[name].mode != "leave-out"]
+        self.possible = _tidy(sum(questions[name].points for name in self.counted if not questions[name].extra))
+
+    def grade(self, entry: Entry, history: History) -> Grade:
+        identity, result = entry.identity, entry.summary
+        judged = {question.id: question.score for question in result.questions} if result else {}
+        parts = {name: self._part(name, entry, judged, history) for name in self.config.questions}
+        scores = {name: part.score for name, part in parts.items()}
+        counted = {name: parts[name] for name in self.counted}
+        known = {name: part.score for name, part in counted.items() if part.score is not None}
+        automatic = [score for name, score in known.items() if name not in self.rubrics]
+        doubted = _is_doubted(entry, counted, history)
+        status, cause = _status(result, counted, doubted)
+        extension = extension_of(identity.student, history)
+        deadline = self.config.deadline
+        penalty = deadline.penalty(identity.submitted_at, extension) if deadline and result else 0.0
+        comment = history.latest(Comment)
+        return Grade(
+            identity=identity,
+            status=status,
+            cause=cause,
+            scores=scores,
+            autograded=_tidy(sum(automatic)) if automatic else None,
+            penalty=penalty,
+            total=_tidy(sum(known.values()) * (1 - penalty)) if status == "graded" else None,
+            possible=self.possible,
+            parts=parts,
+            comment=comment.text if comment else "",
+            extension=extension,
+        )
+
+    def _part(self, name: str, entry: Entry, judged: dict[str, float | None], history: History) -> Part:
+        drop = self.drops.get(name)
+        if drop and drop.mode == "leave-out":
+            return Part(None, "leave-out", drop.reason)
+        if drop and entry.summary:
+            return Part(self.config.questions[name].points, "full-marks", drop.reason)
+        override = history.latest(Override, name)
+        if override and override.score is not None:
+            return Part(override.score, "override", override.reason, stale=override.digest != entry.digest(name))
+        if rubric := self.rubrics.get(name):
+            if mark := mark_of(name, entry.digest(name), history):
+                return Part(_tidy(rubric.score(mark)), "mark", mark.comment, tuple(rubric.ticked(mark)))
+            if is_readable(entry):
+                return Part(None, "unmarked")
+        score = judged.get(name)
+        if score is not None:
+            return Part(_tidy(score), "tests")
+        return Part(None, "error" if name in judged else "absent")
+
+
+def scheme_of(book: Gradebook) -> Scheme:
+    return Scheme(book.assignment().config, book.policy())
+
+
+def is_readable(entry: Entry) -> bool:
+    return entry.summary is not None and entry.summary.status != "unreadable"
+
+
+def _is_doubted(entry: Entry, parts: dict[str, Part], history: History) -> bool:
+    result = entry.summary
+    if result is None or result.status in ("graded", "unreadable"):
+        return False
+    if result.status == "error" and any(question.error for question in result.questions):
+        return False  # the fault lies in those questions alone
+    settled = all(part.source in ("override", "mark", "full-marks") for part in parts.values())
+    return not settled and history.latest(Acceptance) != Acceptance(digest=entry.digest())
+
+
+def _status(result: Result | None, parts: dict[str, Part], doubted: bool) -> tuple[Status, str]:
+    unknown = [name for name, part in parts.items() if part.score is None]
+    if result is None:
+        if unknown or not parts:
+            return "missing", "Nothing was submitted."
+    elif result.status == "unreadable" and unknown:
+        return "unreadable", result.cause
+    elif result.status == "error" and doubted:
+        return "error", result.cause
+    elif doubted:
+        return "needs-review", result.cause
+    if broken := [name for name in unknown if parts[name].source != "unmarked"]:
+        return "error", f"The grader has no score for {', '.join(broken)}."
+    if stale := [name for name, part in parts.items() if part.stale]:
+        return "needs-review", f"The work has changed since staff set the score of {', '.join(stale)}."
+    if unknown:
+        return "needs-review", f"Waiting to be marked: {', '.join(unknown)}."
+    return "graded", ""
+
+
+def _tidy(score: float) -> float:
+    return round(float(score), 4) + 0.0  # adding zero turns -0.0 into 0.0

@@ -1,0 +1,44 @@
+"""Where outputs go, and how they get there whole."""
+
+import fcntl
+import hashlib
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from autograder.errors import UserError
+
+# What some system refuses in a file name, and the tilde, which marks a name that we changed.
+_UNSAFE = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|~]|^[. ]|^(?:con|prn|aux|nul|com\d|lpt\d)(?=\.|$)', re.IGNORECASE)
+_MAX_NAME_BYTES = 200
+
+
+def report_path(folder: Path, student: str) -> Path:
+    """A different file for each student, always inside folder/reports."""
+    stem = student
+    if not student or _UNSAFE.search(student) or len(student.encode()) > _MAX_NAME_BYTES:
+        stem = f"{_UNSAFE.sub('_', student)[:40]}~{hashlib.sha256(student.encode()).hexdigest()[:16]}"
+    return folder / "reports" / f"{stem}.html"
+
+
+@contextmanager
+def replacing(folder: Path, path: Path) -> Iterator[TextIO]:
+    """Replaces a file in one step. Read the gradebook inside the block, so that the last writer is up to date."""
+    # One name will do under the lock, and the next run reuses whatever a kill leaves.
+    partial = folder / ".output.partial"
+    try:
+        path.parent.mkdir(exist_ok=True)
+        with open(folder / ".output.lock", "a") as lock:
+            fcntl.lockf(lock, fcntl.LOCK_EX)
+            try:
+                with open(partial, "w", encoding="utf-8", errors="replace", newline="") as file:
+                    yield file
+                partial.replace(path)
+            finally:
+                partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise UserError(
+            f"Can't write {path}: {error.strerror}. The gradebook is whole: put that right and run the command again."
+        ) from error
