@@ -1,0 +1,94 @@
+"""Reads a roster or grade sheet as any spreadsheet saves it, and changes single cells of it."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.errors import UserError
+
+MAX_BYTES = 20 * 2**20
+
+_MARKS = {"utf-8": codecs.BOM_UTF8, "utf-16le": codecs.BOM_UTF16_LE, "utf-16be": codecs.BOM_UTF16_BE}
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    cells: tuple[str, ...]
+    text: str  # exactly as it is in the file
+
+    def cell(self, column: int | None) -> str:
+        return self.cells[column].strip() if column is not None and column < len(self.cells) else ""
+
+
+@dataclass(frozen=True)
+class Table:
+    path: Path
+    above: tuple[Row, ...]  # titles and blank lines
+    header: Row
+    rows: tuple[Row, ...]
+    delimiter: str
+    encoding: str
+    mark: bytes
+
+    def with_cells(self, changes: Mapping[int, Mapping[int, str]]) -> bytes:
+        """The file with new values, by line and column. Every other byte stays as it is."""
+        rows = (*self.above, self.header, *self.rows)
+        text = "".join(self._edited(row, changes[row.line]) if row.line in changes else row.text for row in rows)
+        return self.mark + text.encode(self.encoding, errors="replace")
+
+    def _edited(self, row: Row, changes: Mapping[int, str]) -> str:
+        body = row.text.rstrip("\r\n")
+        fields = re.findall(rf'((?: *"(?:[^"]|"")*")?[^{self.delimiter}]*){self.delimiter}', body + self.delimiter)
+        fields += [""] * (max(changes, default=0) + 1 - len(fields))
+        for column, value in changes.items():
+            quoted = fields[column].startswith('"') or re.search(f'["\r\n{self.delimiter}]', value)
+            fields[column] = '"' + value.replace('"', '""') + '"' if quoted else value
+        return self.delimiter.join(fields) + row.text[len(body) :]
+
+
+def read_table(path: Path, header_score: Callable[[Sequence[str]], int]) -> Table:
+    """The header is the early row, and the delimiter the one, with the best score; else the first row."""
+    from bs4.dammit import UnicodeDammit
+
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise UserError(f"{path} is over the limit of {MAX_BYTES // 2**20} MB for a roster or sheet.")
+        content = path.read_bytes()
+    except OSError as error:
+        raise UserError(f"{path} can't be read: {error.strerror}. Check the path.") from None
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise UserError(f"{path} is a workbook, not a CSV file. Save it as CSV, or use the file as it was downloaded.")
+    decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
+    text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
+    if not text.strip() or "\0" in text:
+        raise UserError(f"{path} is empty, or is not text. Save it as CSV UTF-8.")
+    lines = io.StringIO(text, newline="").readlines()
+    options = [
+        (header_score(row.cells), any(map(str.strip, row.cells)), -index, len(row.cells), -order, delimiter)
+        for order, delimiter in enumerate(",;\t|")
+        for index, row in enumerate(_rows(path, lines[:30], delimiter))
+    ]
+    _, _, index, _, _, delimiter = max(options)
+    rows = _rows(path, lines, delimiter)
+    if unclosed := next((row for row in rows[-1:] if row.text.count('"') % 2 and "\n" in row.text.strip()), None):
+        raise UserError(f"{path}, line {unclosed.line}: a quotation mark is never closed. Close or remove it.")
+    mark = _MARKS.get(encoding, b"")
+    mark = mark if content.startswith(mark) else b""
+    return Table(path, rows[:-index], rows[-index], rows[1 - index :], delimiter, encoding, mark)
+
+
+def _rows(path: Path, lines: list[str], delimiter: str) -> tuple[Row, ...]:
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    rows, start = [], 0
+    try:
+        for cells in reader:
+            rows.append(Row(start + 1, tuple(cells), "".join(lines[start : reader.line_num])))
+            start = reader.line_num
+    except csv.Error as error:
+        raise UserError(f"{path}, line {start + 1}: {error}. Look for a quotation mark that is never closed.") from None
+    return tuple(rows)
