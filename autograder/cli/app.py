@@ -4,6 +4,8 @@ import sys
 
 import typer
 
+from autograder.cli.export import export
+from autograder.cli.extend import extend
 from autograder.errors import UserError
 
 app = typer.Typer(
@@ -13,6 +15,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode="markdown",
 )
+app.command()(export)
+app.command()(extend)
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """Files that belong to one student or group, before any of them is read."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 
 from autograder.intake.tree import File, Node
@@ -20,3 +21,11 @@ class Claim:
 def row_name(person: Person) -> str:
     """Holds the id even while the name is unique, so that a namesake who submits later changes nothing."""
     return "_".join(part for part in (person.name, person.id or person.email) if part)
+
+
+def unused(name: str, taken: Container[str]) -> str:
+    free, number = name, 1
+    while free in taken:
+        number += 1
+        free = f"{name} {number}"
+    return free

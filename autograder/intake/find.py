@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 
@@ -13,13 +12,12 @@ from autograder.course.assignment import Assignment
 from autograder.course.deadline import Deadline
 from autograder.errors import UserError
 from autograder.intake.choose import Chooser
-from autograder.intake.claim import Claim, row_name
+from autograder.intake.claim import Claim, unused
+from autograder.intake.enrol import enrol
 from autograder.intake.layout import Layout
 from autograder.intake.likeness import Handout
-from autograder.intake.match import match
-from autograder.intake.names import Vocabulary, listed
-from autograder.intake.roster import Member, Roster, read_roster
-from autograder.intake.times import read_time
+from autograder.intake.names import listed
+from autograder.intake.roster import read_roster
 from autograder.intake.tree import Archives, Node, scan, walk
 from autograder.results import Note
 from autograder.submission import Identity, Submission
@@ -59,7 +57,7 @@ def find_submissions(
             )
         claims = _one_for_each_student(layout.claims, warnings)
         if people:
-            claims, missing = _enrolled(claims, people, assignment, warnings)
+            claims, missing = enrol(claims, people, assignment, warnings)
         warnings += _unknown_times(claims, assignment.config.deadline)
         chooser = Chooser(assignment, archives, handout)
         entries = [
@@ -102,7 +100,7 @@ def _one_for_each_student(claims: list[Claim], warnings: list[str]) -> list[Clai
         name = claim.identity.student
         if name in unique:
             other, name = unique[name], f"{name} ({Path(claim.origin).parent.name})"
-            name = _unused(name, unique)
+            name = unused(name, unique)
             warnings.append(
                 f"{other.origin} and {claim.origin} have one name, so the second is graded as {name}. "
                 "Rename it if they are two students; if they are one, remove the older."
@@ -112,67 +110,12 @@ def _one_for_each_student(claims: list[Claim], warnings: list[str]) -> list[Clai
     return list(unique.values())
 
 
-def _unused(name: str, taken: dict[str, Claim] | dict[str, Identity]) -> str:
-    free, number = name, 1
-    while free in taken:
-        number += 1
-        free = f"{name} {number}"
-    return free
-
-
 def _latest(claims: list[Claim]) -> Claim:
     latest = max(reversed(claims), key=lambda claim: claim.sequence)
     if len({claim.origin for claim in claims}) == 1:
         return latest
     note = Note(kind="skipped", message=f"This work was downloaded {len(claims)} times. The latest was graded.")
     return replace(latest, notes=(note,))
-
-
-def _enrolled(
-    claims: list[Claim], roster: Roster, assignment: Assignment, warnings: list[str]
-) -> tuple[list[Claim], list[Identity]]:
-    """Adds what the roster knows to each claim, and lists the members who have none."""
-    vocabulary = Vocabulary(assignment.name, assignment.config.title)
-    matches = match([claim.identity for claim in claims], roster, vocabulary)
-    warnings += [f"{student} {why} in {roster.table.path}, but is graded." for student, why in matches.doubts.items()]
-    enrolled = {claim.identity.student: claim for claim in claims}
-    for claim in claims:
-        student = claim.identity.student
-        members = list({member.person: member for member in matches.members.get(student, ())}.values())
-        rows = [student] if len(members) == 1 else [_unused(row_name(member.person), enrolled) for member in members]
-        if members:
-            del enrolled[student]
-        for row, member in zip(rows, members, strict=True):
-            known = claim.identity.person
-            if len(members) > 1 or not claim.identity.platform:
-                known = member.person
-            update = {
-                "student": row,
-                "person": known.model_copy(update={"email": known.email or member.person.email}),
-                "group": claim.identity.group or tuple(other for other in rows if other != row),
-                "platform": claim.identity.platform if len(members) == 1 else roster.platform,
-                "submitted_at": _time(member, roster, assignment.config.deadline) or claim.identity.submitted_at,
-            }
-            enrolled[row] = replace(claim, identity=claim.identity.model_copy(update=update))
-    present = {member.person for members in matches.members.values() for member in members}
-    missing: dict[str, Identity] = {}
-    for person in dict.fromkeys(member.person for member in roster.members):
-        if person not in present:
-            name = _unused(row_name(person), missing)
-            missing[name] = Identity(student=name, person=person, platform=roster.platform)
-    return list(enrolled.values()), list(missing.values())
-
-
-def _time(member: Member, roster: Roster, deadline: Deadline | None) -> datetime | None:
-    if not any(char.isdigit() for char in member.time):
-        return None
-    time = read_time(member.time, deadline.due.tzinfo if deadline else None)
-    if time is None and deadline:
-        raise UserError(
-            f"{roster.table.path}, line {member.row.line}: {member.time!r} is not a time that can be read in only "
-            "one way. Write it like 2027-03-14 23:59, or remove the column."
-        )
-    return time
 
 
 def _unknown_times(claims: list[Claim], deadline: Deadline | None) -> list[str]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
+from pathlib import Path
 
 from autograder.course.assignment import Assignment
 from autograder.errors import Unreadable, UserError
@@ -22,7 +23,8 @@ class Layout:
         self.passed_over: list[str] = []
         self._name = assignment.name
         self._archives = archives
-        self._compare = cache(handout.compare)
+        self._handout = handout
+        self._is_export = cache(handout.is_export)
         self._vocabulary = names.Vocabulary(assignment.name, assignment.config.title)
 
     def add(self, roots: Sequence[Node]) -> None:
@@ -30,7 +32,9 @@ class Layout:
         loose: dict[str, list[Node]] = defaultdict(list)
         for root in roots:
             inside = self._inside(root)
-            if inside and not self._is_download(root) and self._is_class_root(root, inside, len(roots) == 1):
+            if isinstance(root, Folder) and root.name == self._name and root.child("timestamp.txt"):
+                self.claims.append(downloads.nbgrader(Path(root.origin).absolute().parent.name, root, self.warnings))
+            elif inside and not self._is_download(root) and self._is_class_root(root, inside, len(roots) == 1):
                 self._split(inside)
             else:
                 loose[root.origin.rpartition("/")[0]].append(root)
@@ -76,7 +80,7 @@ class Layout:
             return False
         worked = 0
         for files in owners.values():
-            worked += any(names.is_zip(file.name) or self._compare(file).share > 0.5 for file in files)
+            worked += any(map(self._is_attempt, files))
             if worked == needed:
                 self.warnings.append(f"{inside.origin} holds several students' work, so each has a row.")
                 return True
@@ -125,11 +129,13 @@ class Layout:
         return found
 
     def _is_gradable(self, file: File) -> bool:
+        if names.is_zip(file.name) and (inside := self._inside(file)):
+            # Not a zip of pictures or weights.
+            return any(_is_work(member) or names.is_script(member.name) for _, member in walk(inside.children))
         return self._is_export(file) if names.is_script(file.name) else _is_work(file) or holds_notebook(file)
 
-    def _is_export(self, file: File) -> bool:
-        likeness = self._compare(file)
-        return likeness.exported or likeness.share > 0.5
+    def _is_attempt(self, file: File) -> bool:
+        return names.is_zip(file.name) or self._handout.is_attempt(file)
 
     def _split(self, folder: Folder, named: bool = False) -> None:
         """`named` means that staff named each child, so none is passed over."""
@@ -203,11 +209,7 @@ class Layout:
         notebooks = [file for _, file in walk(inside.children) if _is_work(file)]
         if len(notebooks) < 2 or not (named or self._owners(inside, names.stem(inside.name))):
             return
-        worked = [
-            file
-            for file in notebooks
-            if names.is_zip(file.name) or (self._compare(file).share > 0.5 and self._compare(file).new_lines)
-        ]
+        worked = [file for file in notebooks if self._is_gradable(file) and self._is_attempt(file)]
         if len(worked) > 1:
             self.warnings.append(
                 f"{inside.origin} counts as one student, but holds {_listed(worked)}. "

@@ -36,6 +36,14 @@ class Handout:
     def _names(self) -> set[tuple[str, str]]:
         return set(_DEFINITION.findall(_code(self._cells)))
 
+    def is_export(self, script: File) -> bool:
+        likeness = self.compare(script)
+        return likeness.exported or likeness.share > 0.5
+
+    def is_attempt(self, file: File) -> bool:
+        likeness = self.compare(file)
+        return likeness.share > 0.5 and bool(likeness.new_lines)
+
     def compare(self, file: File) -> Likeness:
         try:
             cells = read_notebook(file.name, file.read())

@@ -10,6 +10,9 @@ from autograder.submission import Identity
 
 Key = tuple[str, str]
 
+# Of two submissions that point to one row, the stronger evidence wins. A tie gives it to neither.
+_STRENGTH = {"id": 3, "alias": 2, "name": 1, "group": 1}
+
 
 @dataclass(frozen=True)
 class Matches:
@@ -49,16 +52,13 @@ def match(identities: Sequence[Identity], roster: Roster, vocabulary: Vocabulary
     return Matches(matched, doubts)
 
 
-_STRENGTH = {"id": 3, "alias": 2, "name": 1, "group": 1}
-
-
 def _plain(text: str) -> str:
     return "".join(words(text))
 
 
 def _alias(text: str) -> str:
     # Spreadsheets drop the zeros in front of a number.
-    return text.lstrip("0") if text.isdigit() else text.casefold()
+    return (text.lstrip("0") or "0") if text.isdigit() else text.casefold()
 
 
 def _spellings(name: str) -> set[str]:
@@ -87,24 +87,23 @@ def _identity_keys(
         name = _plain(person.name)
         # A group's download carries the group's name, with one member's id (Canvas) or the group's own (Moodle).
         yield "group", name
-        namesakes = index.get(("name", name), [])
         if identity.platform == platform:
             holders = index.get(("id", person.id), [])
-            if platform == "canvas" or any(_same_name(person.name, member.person.name) for member in holders):
+            if platform == "canvas" or any(_could_be(person.name, member) for member in holders):
                 yield "id", person.id
             return
         # The platform's number may be somebody else's student number, so it counts only beside the name.
         holders = index.get(("alias", _alias(person.id)), [])
-        if any(member in namesakes or _same_name(person.name, member.person.name) for member in holders):
+        if any(_could_be(person.name, member) for member in holders):
             yield "alias", _alias(person.id)
         yield "name", name
         return
     if identity.platform == platform != "":
         yield "id", person.id
-    yield "alias", _alias(person.email)
-    yield "alias", _alias(person.id)
-    yield "alias", _alias(identity.student)
+    for alias in (person.email, person.id, identity.student):
+        yield "alias", _alias(alias)
     yield "name", _plain(person.name or identity.student)
+    yield "alias", _alias(person.email.partition("@")[0])
     if not identity.platform:
         yield "group", _plain(identity.student)
         # "hw1_alice" is alice's.
@@ -114,6 +113,11 @@ def _identity_keys(
             yield "name", _plain(remainder)
 
 
-def _same_name(downloaded: str, listed: str) -> bool:
-    """False only if both are known and have nothing in common. Anonymous marking calls everyone "Participant"."""
-    return len(words(listed)) < 2 or not downloaded or any(word in _plain(downloaded) for word in words(listed))
+def _could_be(downloaded: str, member: Member) -> bool:
+    """Whether a download's name has anything in common with a member's, as far as both are known."""
+    name = _plain(downloaded)
+    # Under anonymous marking everyone is "Participant", as in the worksheet's first column.
+    if not name or not member.person.name or name + member.person.id == _plain(member.row.cell(0)):
+        return True
+    listed = member.person.name
+    return name in _spellings(listed) or any(len(word) > 2 and word in name for word in words(listed))

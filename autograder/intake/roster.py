@@ -21,16 +21,17 @@ _HEADINGS = {
     "time": "submitted at, submitted, submission time, last modified submission",
 }
 _KINDS = {heading.replace(" ", ""): kind for kind, headings in _HEADINGS.items() for heading in headings.split(", ")}
-# "Participant 1001", in whatever language Moodle speaks.
-_PARTICIPANT = re.compile(r"[^\d,;\t|]*[^\d\s,;|][ \xa0]?(\d+)")
+# "Participant 1001" in whatever language Moodle speaks, but not a student number like "S1001".
+_PARTICIPANT = re.compile(r"(?:\D{6,}|[^\x00-\x7f]+ ?)(\d+)")
 _MOODLE_WIDTH = 7
+ASSIGNMENT_NUMBER = re.compile(r"\(\d+\)\s*$")  # Canvas ends an assignment's heading with it
 
 
 @dataclass(frozen=True)
 class Member:
     row: Row
     person: Person
-    aliases: tuple[str, ...]  # every id and login
+    aliases: tuple[str, ...]  # every id and login that a student might name a file with
     group: str
     time: str
 
@@ -52,13 +53,14 @@ def read_roster(path: Path) -> Roster:
     columns = {kind: [at for at, name in enumerate(headings) if _KINDS.get(name) == kind] for kind in _HEADINGS}
     rows = [row for row in table.rows if any(map(str.strip, row.cells))]
     platform = ""
-    if "id" in headings and "student" in headings and ("section" in headings or "sisloginid" in headings):
+    if _is_canvas(table, headings):
         platform, columns["id"] = "canvas", sorted(columns["id"], key=lambda at: headings[at] != "id")
         # "Points Possible" and the row of posting policies have no id.
         rows = [row for row in rows if row.cell(columns["id"][0])]
     elif (identifier := _moodle_identifier(headings, rows)) is not None:
         platform, columns["id"] = "moodle", [identifier, *columns["id"]]
-        columns["name"] = columns["name"] or [identifier + 1]
+        if "identifier" not in headings and not columns["name"]:
+            columns["name"] = [identifier + 1]
     elif not any(columns[kind] for kind in ("id", "login", "email", "name", "last")):
         rows = [table.header, *rows]
         if any(len(row.cells) > 1 for row in rows):
@@ -70,7 +72,7 @@ def read_roster(path: Path) -> Roster:
     members = [
         _member(row, columns, platform) for row in rows if row.cells != table.header.cells or row is table.header
     ]
-    members = [member for member in members if member.person != Person()]
+    members = [member for member in members if words(member.person.name + member.person.id + member.person.email)]
     if not members:
         raise UserError(f"{path} lists no students below its header on line {table.header.line}.")
     return Roster(table, platform, tuple(members))
@@ -86,10 +88,22 @@ def _is_data(cells: Sequence[str]) -> bool:
     return any("@" in cell or cell.strip().isdigit() for cell in cells[:3])
 
 
+def points_row(table: Table) -> Row | None:
+    """Canvas's row of each assignment's full marks."""
+    return next((row for row in table.rows[:6] if heading(row.cell(0)) == "pointspossible"), None)
+
+
+def _is_canvas(table: Table, headings: list[str]) -> bool:
+    if "id" not in headings or not {"student", "lastname"} & set(headings):
+        return False
+    numbered = any(ASSIGNMENT_NUMBER.search(cell) for cell in table.header.cells)
+    return numbered or "sisloginid" in headings or points_row(table) is not None
+
+
 def _moodle_identifier(headings: list[str], rows: list[Row]) -> int | None:
     if "identifier" in headings:
         column = headings.index("identifier")
-    elif len(headings) >= _MOODLE_WIDTH and headings[0] not in _KINDS:
+    elif len(headings) >= _MOODLE_WIDTH and _KINDS.get(headings[0], "id") == "id":
         column = 0
     else:
         return None
@@ -106,11 +120,12 @@ def _member(row: Row, columns: dict[str, list[int]], platform: str) -> Member:
 
     # A spreadsheet may have turned 1001 into 1001.0.
     aliases = [re.sub(r"^(\d+)[.,]0+$", r"\1", alias) for alias in values("id", "login")]
+    number = next(iter(aliases), "")
     if platform == "moodle":
         participant = _PARTICIPANT.fullmatch(row.cell(columns["id"][0]))
         if not participant:
             return Member(row, Person(), (), "", "")
-        aliases[0] = participant[1]
+        number = participant[1]
     name = " ".join(values("first", "last")) if columns["last"] else ""
-    person = Person(name=name or first("name", "first"), id=next(iter(aliases), ""), email=first("email"))
+    person = Person(name=name or first("name", "first"), id=number, email=first("email"))
     return Member(row, person, tuple(aliases), first("group"), first("time"))

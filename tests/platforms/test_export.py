@@ -1,0 +1,174 @@
+import csv
+import io
+import zipfile
+
+import pytest
+from support.downloads import (
+    CANVAS,
+    CANVAS_SHEET,
+    DEADLINE,
+    GRADESCOPE,
+    MOODLE,
+    MOODLE_SHEET,
+    SAVED_AS,
+    assignment,
+    resaved,
+    take,
+    work,
+    write,
+)
+
+from autograder.errors import UserError
+from autograder.gradebook.store import Gradebook
+from autograder.platforms.export import export
+from autograder.platforms.extension import extend
+from autograder.reports.outputs import report_path
+from autograder.results import QuestionResult, Result
+
+CANVAS_FILLED = CANVAS_SHEET.replace("4.50,,", "4.50,10,").replace("EX,,", "EX,6.5,").replace("2,B,,,", "2,B,,0,")
+MOODLE_FILLED = (
+    MOODLE_SHEET.replace("jane@example.edu,Submitted,", "jane@example.edu,Submitted,10")
+    .replace("sam@example.edu,Submitted,", "sam@example.edu,Submitted,6.5")
+    .replace("lee@example.edu,Submitted,", "lee@example.edu,Submitted,0")
+)
+
+
+def graded(tmp_path, files, scores=(10, 6.5, 0), **config):
+    """A gradebook in which the students, in order, have these scores."""
+    found, _ = take(write(tmp_path / "subs", files), **config)
+    task = assignment(**config)
+    with Gradebook.open(tmp_path / "out", create=True) as book:
+        book.set_assignment(task.name, task.config, task.handout, "", {})
+        for submission, score in zip(found.values(), [*scores, None], strict=False):
+            questions = (QuestionResult(id="mean", score=0), QuestionResult(id="spread", score=score))
+            unreadable = Result(status="unreadable", cause=submission.problem)
+            book.record(
+                submission, unreadable if submission.problem else Result(status="graded", questions=questions), ""
+            )
+
+
+def filled(tmp_path, sheet, **options):
+    write(tmp_path, {"sheet.csv": sheet})
+    done = export(tmp_path / "out", tmp_path / "sheet.csv", tmp_path / "filled.csv", **options)
+    return (tmp_path / "filled.csv").read_bytes(), "\n".join(done.sheet.warnings)
+
+
+def column(content, at):
+    return [row[at] for row in csv.reader(io.StringIO(content.decode()))][1:]
+
+
+@pytest.mark.parametrize("form", [None, *SAVED_AS])
+@pytest.mark.parametrize(
+    ("files", "before", "after"),
+    [(CANVAS, CANVAS_SHEET, CANVAS_FILLED), (MOODLE, MOODLE_SHEET, MOODLE_FILLED)],
+    ids=["canvas", "moodle"],
+)
+def test_only_the_known_scores_change(tmp_path, files, before, after, form):
+    graded(tmp_path, files)
+    before, after = (resaved(sheet, **SAVED_AS[form]) if form else sheet.encode() for sheet in (before, after))
+    assert filled(tmp_path, before)[0] == after
+
+
+def test_what_is_left_alone_or_replaced_is_listed(tmp_path):
+    graded(tmp_path, CANVAS | {"zed_999_9100_a.ipynb": work()}, scores=(10, 6.5, None, None))
+    sheet = CANVAS_SHEET.replace("4.50,,", "4.50,3.00,").replace("EX,,", "EX,EX,").replace("2,B,,,", "2,B,,7.00,")
+    content, warnings = filled(tmp_path, sheet)
+    assert column(content, 6)[2:] == ["10", "EX", "7.00", "", ""]
+    for words in ["doejane_101 (was 3.00)", "excuses them: leesam_102", "error: leesam_103", "zed_999", "Park, Min"]:
+        assert words in warnings
+
+
+def test_a_translated_worksheet_keeps_its_decimal_comma(tmp_path):
+    graded(tmp_path, MOODLE)
+    header = "ID,Vollständiger Name,E-Mail-Adresse,Status,Bewertung,Bestwertung,Änderbar,Abgabe,Bewertet,Kommentar\n"
+    rows = MOODLE_SHEET.partition("\n")[2].replace("Participant ", "Teilnehmer/in").replace("10.00", '"10,00"')
+    assert column(filled(tmp_path, header + rows)[0], 4) == ["10", "6,5", "0", ""]
+
+
+def test_gradescope_groups_and_penalties_reach_a_canvas_sheet(tmp_path):
+    graded(tmp_path, GRADESCOPE, scores=(10, 10, 5), deadline=DEADLINE)
+    assert column(filled(tmp_path, CANVAS_SHEET)[0], 6)[2:] == ["9", "5", "", "", "9"]
+
+
+def test_plain_files_match_by_login_or_name_but_never_by_a_shared_name(tmp_path):
+    graded(tmp_path, {f"{name}.ipynb": work() for name in ("jdoe", "jose_nunez", "sam lee")})
+    content, warnings = filled(tmp_path, CANVAS_SHEET)
+    assert column(content, 6)[2:] == ["10", "", "", "6.5", ""]
+    assert "sam lee (could be line 5 or 6)" in warnings
+
+
+def test_a_moodle_group_is_filled_in_for_each_member(tmp_path):
+    graded(tmp_path, {"Team A_13_assignsubmission_file/a.ipynb": work()})
+    sheet = MOODLE_SHEET.replace("Status", "Group").replace("Submitted", "Team A", 2)
+    assert column(filled(tmp_path, sheet)[0], 4) == ["10", "10", "", ""]
+
+
+def test_anonymous_moodle_marking(tmp_path):
+    graded(tmp_path, {"Participant_12_assignsubmission_file/a.ipynb": work()})
+    sheet = "Identifier,Status,Grade,Maximum Grade\nParticipant 11,New,,10\nParticipant 12,Submitted,,10\n"
+    assert column(filled(tmp_path, sheet)[0], 2) == ["", "10"]
+
+
+def test_other_full_marks_are_pointed_out_or_scaled_to(tmp_path):
+    graded(tmp_path, MOODLE, scores=(11, 6.5, 0))
+    sheet = MOODLE_SHEET.replace("10.00", "100.00")
+    assert "--scale" in filled(tmp_path, sheet)[1]
+    content, warnings = filled(tmp_path, sheet, scale=True)
+    assert column(content, 4) == ["100", "65", "0", ""]
+    assert "Cut to 100.00" in warnings
+
+
+def test_the_column_is_never_guessed(tmp_path):
+    graded(tmp_path, CANVAS)
+    with pytest.raises(UserError, match=r"--column. It has: Quiz \(7\), Homework \(8\)"):
+        filled(tmp_path, CANVAS_SHEET.replace("Summary statistics", "Homework"))
+    twins = CANVAS_SHEET.replace("Quiz", "Summary statistics")
+    with pytest.raises(UserError, match="2 columns"):
+        filled(tmp_path, twins)
+    assert column(filled(tmp_path, twins, column="Summary statistics (8)")[0], 6)[2] == "10"
+
+
+def test_another_class_or_overwriting_the_sheet_is_refused(tmp_path):
+    graded(tmp_path, {"zed.ipynb": work()})
+    with pytest.raises(UserError, match="Nobody in"):
+        filled(tmp_path, CANVAS_SHEET)
+    assert not (tmp_path / "filled.csv").exists()
+    with pytest.raises(UserError, match="would overwrite"):
+        export(tmp_path / "out", tmp_path / "sheet.csv", tmp_path / "sheet.csv")
+
+
+def test_the_feedback_zip_has_moodles_layout(tmp_path):
+    graded(tmp_path, MOODLE)
+    filled(tmp_path, MOODLE_SHEET)
+    with zipfile.ZipFile(tmp_path / "filled-feedback.zip") as feedback:
+        assert {name: feedback.read(name) for name in feedback.namelist()} == {
+            f"{student}_assignsubmission_file_/feedback.html": report_path(tmp_path / "out", student).read_bytes()
+            for student in ("Jane Doe_11", "Sam Lee_12", "Sam Lee_13")
+        }
+
+
+def test_an_extension_lifts_the_penalty_until_it_is_taken_back(tmp_path):
+    graded(tmp_path, GRADESCOPE, deadline=DEADLINE)
+
+    def total():
+        with open(tmp_path / "out/grades.csv", encoding="utf-8-sig") as sheet:
+            return next(csv.DictReader(sheet))["total"]
+
+    assert extend(tmp_path / "out", "JDOE@example.edu", "2027-03-15 02:31").penalty == 0
+    assert total() == "10"
+    extend(tmp_path / "out", "Jane Doe_00501", None)
+    assert total() == "9"
+
+
+@pytest.mark.parametrize(
+    ("student", "until", "cause"),
+    [
+        ("Jane Do", "2027-03-20 10:00", "Did you mean Jane Doe_00501"),
+        ("Jane Doe", "Friday", "not a date and time"),
+        ("Jane Doe", "2026-03-20 10:00", "not after the deadline"),
+    ],
+)
+def test_a_mistyped_extension_is_refused(tmp_path, student, until, cause):
+    graded(tmp_path, GRADESCOPE, deadline=DEADLINE)
+    with pytest.raises(UserError, match=cause):
+        extend(tmp_path / "out", student, until)
