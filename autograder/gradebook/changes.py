@@ -84,8 +84,9 @@ class History:
     """The changes that bear on one student or on the whole class, oldest first."""
 
     def __init__(self, changes: Iterable[Change[Record]] = ()) -> None:
+        self.changes = list(changes)
         self._subjects: dict[tuple[type, str], list[Change]] = {}
-        for change in changes:
+        for change in self.changes:
             self._subjects.setdefault((type(change.value), change.question), []).append(change)
 
     def every(self, kind: type[Decision], question: str = ALL) -> list[Change[Decision]]:

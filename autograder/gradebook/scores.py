@@ -40,12 +40,13 @@ class Grade:
     parts: dict[str, Part]
     comment: str
     extension: datetime | None
+    doubted: bool  # the grader would not vouch for the scores, and staff have not yet
 
 
 def grades(book: Gradebook) -> Iterator[Grade]:
     """Every student's grade, sorted by student."""
     scheme = scheme_of(book)
-    return (scheme.grade(entry, book.history(entry.identity)) for entry in book.entries())
+    return (scheme.grade(entry, history) for entry, history in book.roll())
 
 
 def compute_grade(config: Config, identity: Identity, result: Result | None) -> Grade:
@@ -93,6 +94,7 @@ class Scheme:
             parts=parts,
             comment=comment.text if comment else "",
             extension=extension,
+            doubted=doubted,
         )
 
     def _part(self, name: str, entry: Entry, judged: dict[str, float | None], history: History) -> Part:

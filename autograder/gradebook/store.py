@@ -16,8 +16,9 @@ from autograder.gradebook.answers import Answer, answers_and_digests
 from autograder.gradebook.changes import ALL, KINDS, Change, Extension, History, Mark, Reveal, extension_of, is_revealed
 from autograder.gradebook.database import to_json
 from autograder.gradebook.rubric import carried_over, rubric_of
+from autograder.gradebook.summary import summary_of
 from autograder.notebook.cells import Cell, Notebook
-from autograder.results import QuestionResult, Record, Result
+from autograder.results import Record, Result
 from autograder.submission import Identity, Submission
 
 
@@ -36,7 +37,7 @@ class Entry:
 
     number: int  # never changes, and stands for the student in a URL
     identity: Identity
-    summary: Result | None  # the result without tests, answers or notes; None if nothing was submitted
+    summary: Result | None  # None if nothing was submitted
     digests: dict[str, str]
 
     def digest(self, question: str = ALL) -> str:
@@ -111,8 +112,6 @@ class Gradebook:
     def record(self, submission: Submission, result: Result, key: str) -> None:
         student = submission.identity.student
         answers, digests = answers_and_digests(submission, result)
-        scores = tuple(QuestionResult(id=each.id, score=each.score, error=each.error) for each in result.questions)
-        summary = Result(status=result.status, cause=result.cause, questions=scores)
         whole = to_json(result)
         rest = to_json(submission, exclude={"identity", "content", "files"})
         with self.transaction():
@@ -122,7 +121,7 @@ class Gradebook:
                 student,
                 submission.identity.model_dump_json(),
                 key,
-                to_json(summary),
+                to_json(summary_of(submission, result)),
                 json.dumps(digests),
             )
             self._write("REPLACE INTO work VALUES (?, ?, ?, ?)", student, whole, rest, submission.content)
@@ -227,6 +226,16 @@ class Gradebook:
         """What staff decided about a student's work, which the members of a group share."""
         team = (identity.student, *identity.group)
         return History(self._changes(f"WHERE student IN ({', '.join('?' * len(team))})", *team))
+
+    def roll(self, question: str | None = None) -> Iterator[tuple[Entry, History]]:
+        """Every student with their history, or with only the part of it that concerns one question."""
+        by_student: dict[str, list[Change[Record]]] = {}
+        for change in self._changes("WHERE ?1 IS NULL OR question = ?1", question):
+            by_student.setdefault(change.student, []).append(change)
+        for entry in self.entries():
+            team = {entry.identity.student, *entry.identity.group}
+            changes = [change for student in team for change in by_student.get(student, [])]
+            yield entry, History(sorted(changes, key=lambda change: change.id))
 
     def log(self, first: int, last: int) -> Sequence[Change[Record]]:
         return self._changes("WHERE id BETWEEN ? AND ?", first, last)

@@ -2,11 +2,12 @@
 
 from collections.abc import Collection
 
-from autograder.gradebook.scores import grades, scheme_of
+from autograder.gradebook.scores import grades
 from autograder.gradebook.store import Gradebook
 from autograder.reports.files import replacing, report_path
-from autograder.reports.pages import render
+from autograder.reports.overview import class_page
 from autograder.reports.sheet import write_sheet
+from autograder.reports.student import student_page
 
 __all__ = ["report_path", "write_outputs", "write_report"]
 
@@ -19,7 +20,7 @@ def write_outputs(book: Gradebook, students: Collection[str] | None = None) -> N
     for student in (entry.identity.student for entry in book.entries()) if students is None else students:
         write_report(book, student)
     with replacing(book.folder, book.folder / "class.html") as file:
-        file.write(render("table.html", title=config.title, grades=grades(book)))
+        file.write(class_page(book))
 
 
 def write_report(book: Gradebook, student: str) -> None:
@@ -30,5 +31,4 @@ def write_report(book: Gradebook, student: str) -> None:
         path.unlink(missing_ok=True)
         return
     with replacing(book.folder, path) as file:
-        grade = scheme_of(book).grade(entry, book.history(entry.identity))
-        file.write(render("table.html", title=book.assignment().config.title, grades=[grade]))
+        file.write(student_page(book, entry))
