@@ -6,6 +6,9 @@ import typer
 
 from autograder.cli.export import export
 from autograder.cli.extend import extend
+from autograder.cli.reports import reports
+from autograder.cli.review import review
+from autograder.cli.similarity import similarity
 from autograder.errors import UserError
 
 app = typer.Typer(
@@ -15,6 +18,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode="markdown",
 )
+app.command()(review)
+app.command()(reports)
+app.command()(similarity)
 app.command()(export)
 app.command()(extend)
 

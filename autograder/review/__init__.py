@@ -1,0 +1,1 @@
+"""The web page on which TAs mark written answers and settle grades."""

@@ -1,0 +1,126 @@
+"""Renders a submitted notebook with nbconvert, as a page in which nothing can run."""
+
+import json
+import threading
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import nh3
+from markupsafe import Markup, escape
+from nbconvert.exporters import TemplateExporter
+from nbconvert.filters import Highlight2HTML, markdown2html_mistune
+from pygments.formatters import HtmlFormatter
+from traitlets.config import Config
+
+from autograder.errors import Unreadable
+from autograder.notebook.cells import Cell, Notebook
+from autograder.notebook.read import read_notebook
+from autograder.reports.pages import render
+from autograder.submission import Submission
+
+MAX_TEXT = 10_000
+MAX_HTML = 200_000
+MAX_OUTPUTS = 30
+# Longer cells are shown plain: on hostile text, highlighting and Markdown can take quadratic time.
+MAX_STYLED = 10_000
+
+_HERE = Path(__file__).parent
+_SHOWN = ["image/png", "image/jpeg", "image/svg+xml", "text/html", "text/markdown", "text/plain"]
+_exporting = threading.Lock()
+
+
+def notebook_page(submission: Submission, handout: Notebook) -> str:
+    given = {cell.source.strip() for cell in handout}
+    others = {path: content for path, content in submission.files.items() if path.lower().endswith((".py", ".ipynb"))}
+    parts = [("", _file(submission.filename or "The submission", submission.content, given, "cell"))]
+    parts += [
+        (path, _file(path, content, given, f"file{index}")) for index, (path, content) in enumerate(others.items())
+    ]
+    colours = HtmlFormatter(style="friendly").get_style_defs(".highlight")
+    return render("notebook.html", _HERE, parts=parts, problem=submission.problem, colours=Markup(colours))
+
+
+def _file(filename: str, content: bytes, given: set[str], anchor: str) -> str:
+    try:
+        cells = read_notebook(filename, content)
+    except Unreadable as error:
+        return str(error)
+    document = nbformat.v4.new_notebook()
+    for number, (cell, outputs) in enumerate(zip(cells, _outputs(content, cells), strict=True), 1):
+        metadata = {"number": number, "anchor": f"{anchor}-{number}", "given": cell.source.strip() in given}
+        node = {"id": f"c{number}", "cell_type": cell.kind, "source": cell.source, "metadata": metadata}
+        extra = {"outputs": outputs, "execution_count": None} if cell.kind == "code" else {}
+        document.cells.append(nbformat.from_dict(node | extra))
+    with _exporting:
+        return Markup(_exporter().from_notebook_node(document)[0])
+
+
+def _outputs(content: bytes, cells: Notebook) -> list[list[dict[str, Any]]]:
+    """Each cell's saved outputs, rebuilt from the fields that are shown. A damaged file keeps its plots only."""
+    try:
+        saved = [list(_clean_outputs(cell.get("outputs", []))) for cell in json.loads(content, strict=False)["cells"]]
+    except (ValueError, KeyError, TypeError, AttributeError):
+        saved = []
+    return saved if len(saved) == len(cells) else [_plots(cell) for cell in cells]
+
+
+def _plots(cell: Cell) -> list[dict[str, Any]]:
+    return [_display(image.mime, image.base64) for image in cell.images]
+
+
+def _clean_outputs(outputs: list[Any]) -> Iterator[dict[str, Any]]:
+    for output in outputs[:MAX_OUTPUTS]:
+        text = "\n".join(output.get("traceback", [])) or "".join(output.get("text", []))
+        data = {"text/plain": text} | output.get("data", {})
+        for mime in _SHOWN:
+            value = "".join(data.get(mime, "")).encode(errors="replace").decode()
+            if mime == "text/plain" and len(value) > MAX_TEXT:
+                value = f"{value[: MAX_TEXT // 2]}\n… output cut …\n{value[-MAX_TEXT // 2 :]}"
+            if value and (mime.startswith("image/") or len(value) <= MAX_HTML):
+                yield _display(mime, value)
+                break
+    if len(outputs) > MAX_OUTPUTS:
+        yield _display("text/plain", f"… {len(outputs) - MAX_OUTPUTS} more outputs …")
+
+
+def _display(mime: str, value: str) -> dict[str, Any]:
+    return {"output_type": "display_data", "metadata": {}, "data": {mime: value}}
+
+
+def _clean(html: str) -> str:
+    # No links, since a click would take the TA to a page of the student's choosing.
+    return nh3.clean(html, tags=nh3.ALLOWED_TAGS - {"a", "area"}, url_schemes={"data"}, url_relative="deny")
+
+
+# Most cells are the handout's, and so the same for everyone.
+@lru_cache(maxsize=1024)
+def _markdown(source: str) -> str:
+    return (
+        _clean(markdown2html_mistune(source).replace("&#182;", ""))
+        if len(source) <= MAX_STYLED
+        else f"<pre>{escape(source)}</pre>"
+    )
+
+
+@lru_cache(maxsize=1024)
+def _code(source: str) -> str:
+    return _highlighter()(source) if len(source) <= MAX_STYLED else f"<pre>{escape(source)}</pre>"
+
+
+@cache
+def _highlighter() -> Highlight2HTML:
+    return Highlight2HTML(pygments_lexer="ipython3")
+
+
+@cache
+def _exporter() -> TemplateExporter:
+    return TemplateExporter(
+        raw_template=(_HERE / "templates" / "cells.html.j2").read_text(encoding="utf-8"),
+        template_name="base",
+        filters={"safe_code": _code, "safe_markdown": _markdown, "safe_html": _clean},
+        default_preprocessors=[],
+        config=Config({"NbConvertBase": {"display_data_priority": _SHOWN}}),
+    )
