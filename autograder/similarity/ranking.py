@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 # Two submissions can score 1 only with this many runs of their own, so that one shared line proves nothing.
-ENOUGH_RUNS = 20
+ENOUGH_RUNS = 25
 # In a small class, a few who share code may be most of it.
 SMALLEST_CROWD = 4
 BLOCK = 250
@@ -34,9 +34,9 @@ def rank(runs: Sequence[np.ndarray], top: int) -> Ranking:
         return Ranking([], 0.0, np.zeros(0, np.uint64))
     hashes, columns, owners = np.unique(np.concatenate(runs), return_inverse=True, return_counts=True)
     common = owners > max(size / 2, SMALLEST_CROWD)
-    weights = np.where(common, 0, np.log(1 + size / np.maximum(owners - 1, 1)) ** 2)
+    weights = np.where(common, 0, np.log(1 + size / np.maximum(owners - 1, 1)))
     rows = np.repeat(np.arange(size), [len(each) for each in runs])
-    lengths = np.sqrt(np.maximum(np.bincount(rows, weights[columns], size), ENOUGH_RUNS * np.log(1 + size) ** 2))
+    lengths = np.sqrt(np.maximum(np.bincount(rows, weights[columns], size), ENOUGH_RUNS * np.log(1 + size)))
     shared = ((owners > 1) & ~common)[columns]
     rows, columns = rows[shared], columns[shared]
     vectors = sparse.csr_array((np.sqrt(weights[columns]) / lengths[rows], (rows, columns)), (size, len(hashes)))
