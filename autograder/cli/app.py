@@ -4,11 +4,17 @@ import sys
 
 import typer
 
+from autograder.cli.build import build
+from autograder.cli.check import check
 from autograder.cli.export import export
 from autograder.cli.extend import extend
+from autograder.cli.grade import grade
+from autograder.cli.gradescope import gradescope
 from autograder.cli.reports import reports
 from autograder.cli.review import review
 from autograder.cli.similarity import similarity
+from autograder.cli.terminal import plain
+from autograder.cli.validate import validate
 from autograder.errors import UserError
 
 app = typer.Typer(
@@ -18,15 +24,20 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode="markdown",
 )
+app.command()(build)
+app.command()(validate)
+app.command()(check)
+app.command()(grade)
 app.command()(review)
 app.command()(reports)
 app.command()(similarity)
 app.command()(export)
 app.command()(extend)
+app.command()(gradescope)
 
 
 def main() -> None:
     try:
         app(prog_name="autograder")
     except UserError as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(f"Error: {plain(error)}")

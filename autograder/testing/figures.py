@@ -41,6 +41,7 @@ def _axes(things: list[Any]) -> list[Any]:
 def _panel(axes: Any) -> dict[str, Any]:
     from matplotlib.collections import LineCollection, PathCollection, QuadMesh
     from matplotlib.colors import to_rgba
+    from matplotlib.lines import AxLine
 
     series = []
 
@@ -54,9 +55,12 @@ def _panel(axes: Any) -> dict[str, Any]:
 
     for line in axes.lines:
         kind = "points" if line.get_linestyle() == "None" else "line"
-        if line.get_transform() is not axes.transData:
+        points = line.get_xydata()
+        if isinstance(line, AxLine):
+            points = (line.get_transform() - axes.transData).transform(points)
+        elif line.get_transform() is not axes.transData:
             kind = "rule"
-        add(kind, line, line.get_xydata(), to_rgba(line.get_color()))
+        add(kind, line, points, to_rgba(line.get_color()))
     images = [image.get_array() for image in axes.images]
     for collection in axes.collections:
         if isinstance(collection, PathCollection):

@@ -1,0 +1,158 @@
+"""Grades a class: only what has changed is run, and each result is stored as it arrives."""
+
+import contextlib
+import fcntl
+import os
+import queue
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.batch.keys import assignment_key, result_key
+from autograder.batch.local import LocalWorkers, Promise, Workers
+from autograder.batch.source import locate_assignment, open_assignment
+from autograder.course.assignment import Assignment
+from autograder.errors import UserError
+from autograder.gradebook.store import Gradebook
+from autograder.intake.find import Intake, find_submissions
+from autograder.results import Result
+from autograder.submission import Submission
+
+
+@dataclass(frozen=True)
+class Options:
+    jobs: int | None = None
+    sandbox: str = "auto"
+    roster: Path | None = None
+    scheduler: str = ""
+
+
+@dataclass(frozen=True)
+class Batch:
+    ran: int
+    reused: int
+    warnings: tuple[str, ...]
+
+
+def grade_class(
+    spec: str,
+    paths: Sequence[Path],
+    out: Path,
+    options: Options,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Batch:
+    assignment = open_assignment(spec)
+    secrets = [*paths, out, *([options.roster] if options.roster else [])]
+    with contextlib.ExitStack() as stack:
+        intake = stack.enter_context(find_submissions(paths, assignment, options.roster, ignore=[out]))
+        stack.enter_context(_alone_in(out))
+        workers = stack.enter_context(contextlib.closing(_workers(assignment, options, secrets)))
+        book = stack.enter_context(Gradebook.open(out, create=True))
+        stored = book.keys()
+        if not stored:
+            workers.start()
+        key = assignment_key(assignment, workers.environment(), options.sandbox)
+        source = str(locate_assignment(spec))
+        book.set_assignment(
+            assignment.name, assignment.config, assignment.handout, source, {"sandbox": options.sandbox}
+        )
+        for identity in intake.missing:
+            book.record_missing(identity)
+        # Imported while the sandbox warms up.
+        from autograder.reports.outputs import write_outputs, write_report
+
+        total, ran, reused = len(stored.keys() | {entry.identity.student for entry in intake.entries}), set(), 0
+
+        def changed() -> Iterator[Submission]:
+            nonlocal reused
+            for submission in _submissions(intake, book, stored, key):
+                if submission and result_key(key, submission) != stored.get(submission.identity.student):
+                    yield submission
+                    continue
+                if submission:
+                    book.update_identity(submission.identity)
+                reused += 1
+                progress(len(ran) + reused, total)
+
+        for submission, result in _graded(workers, changed()):
+            _record(book, submission, result, key)
+            write_report(book, submission.identity.student)
+            ran.add(submission.identity.student)
+            progress(len(ran) + reused, total)
+        write_outputs(book, [e.identity.student for e in book.entries() if e.identity.student not in ran])
+        return Batch(len(ran), reused, tuple(intake.warnings))
+
+
+def regrade(folder: Path, student: str) -> None:
+    """Grades one stored submission again, against the assignment as it is now."""
+    with Gradebook.open(folder) as book:
+        stored = book.assignment()
+        assignment, sandbox = open_assignment(stored.source), stored.options.get("sandbox", "auto")
+        with contextlib.closing(LocalWorkers(assignment, sandbox, [folder], 1)) as workers:
+            submission = book.submission(student)
+            result = workers.submit(submission).result()
+            _record(book, submission, result, assignment_key(assignment, workers.environment(), sandbox))
+
+
+def _record(book: Gradebook, submission: Submission, result: Result, key: str) -> None:
+    # The grader's own failure is kept under a key that nothing matches, so the next run tries again.
+    book.record(submission, result, "error" if result.status == "error" else result_key(key, submission))
+
+
+def _workers(assignment: Assignment, options: Options, secrets: list[Path]) -> Workers:
+    if not options.scheduler:
+        return LocalWorkers(assignment, options.sandbox, secrets, options.jobs)
+    try:
+        from autograder.batch.cluster import ClusterWorkers
+    except ModuleNotFoundError:
+        raise UserError("--scheduler needs Dask. Install this package's [dask] extra.") from None
+    return ClusterWorkers(assignment, options.sandbox, options.scheduler)
+
+
+def _submissions(intake: Intake, book: Gradebook, stored: dict[str, str], key: str) -> Iterator[Submission | None]:
+    """Each student's submission that counts. None stands for a stored one whose result is still true."""
+    deadline = book.assignment().config.deadline
+    earlier = dict(stored)
+    for entry in intake.entries:
+        student = entry.identity.student
+        if not (deadline and deadline.lock and student in stored and book.result(student).status == "graded"):
+            earlier.pop(student, None)
+            yield entry.load()
+    # Students from earlier runs are kept up to date too, even if their files aren't given again.
+    for student, old in earlier.items():
+        yield None if old.startswith(f"{key}:") else book.submission(student)
+
+
+def _graded(workers: Workers, submissions: Iterable[Submission]) -> Iterator[tuple[Submission, Result]]:
+    """Results as they arrive. Only a few submissions are in memory at a time."""
+    running: dict[Promise, Submission] = {}
+    finished: queue.SimpleQueue[Promise] = queue.SimpleQueue()
+
+    def collect(leave: int) -> Iterator[tuple[Submission, Result]]:
+        while len(running) > leave:
+            promise = finished.get()
+            yield running.pop(promise), promise.result()
+
+    for submission in submissions:
+        promise = workers.submit(submission)
+        running[promise] = submission
+        promise.add_done_callback(finished.put)
+        yield from collect(2 * workers.capacity)
+    yield from collect(0)
+
+
+@contextlib.contextmanager
+def _alone_in(out: Path) -> Iterator[None]:
+    try:
+        out.mkdir(0o700, parents=True, exist_ok=True)
+        descriptor = os.open(out, os.O_RDONLY | os.O_DIRECTORY)
+    except OSError as error:
+        raise UserError(f"{out} can't be used for the results: {error.strerror}. Choose another --out.") from None
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise UserError(f"Another run is grading into {out}. Wait for it to finish, or stop it.") from None
+        yield
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,80 @@
+"""Decides, from a notebook's text alone, what to run and where each question is judged."""
+
+import ast
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from autograder.notebook.cells import Notebook
+from autograder.notebook.experiments import is_experiment, needed_experiments
+from autograder.notebook.statements import Statement, checked_id, statements_of
+from autograder.results import Note
+
+_MAX_QUOTE = 600
+
+
+@dataclass(frozen=True)
+class Plan:
+    sources: dict[int, str]
+    statements: tuple[Statement, ...]  # in the order that they run
+    stops: dict[str, int]  # for each id that is checked, how many statements come before its last check
+    overwriting: frozenset[Statement]  # those that replace something from an earlier cell
+    broken: tuple[Statement, ...]
+    notes: tuple[Note, ...]
+
+    def stop(self, question: str) -> int | None:
+        """None stands for the notebook's end."""
+        return self.stops.get(question)
+
+    def reach(self, names: Iterable[str]) -> set[str]:
+        """The names, and all that their definitions use in turn."""
+        found, size = set(names), -1
+        while size != len(found):
+            size = len(found)
+            found = found.union(*(statement.uses for statement in self.statements if statement.binds & found))
+        return found
+
+
+def note_on(statement: Statement, kind: str, message: str) -> Note:
+    code = statement.source if len(statement.source) <= _MAX_QUOTE else statement.source[:_MAX_QUOTE] + " …"
+    return Note.model_validate({"kind": kind, "message": message, "cell": statement.cell, "code": code})
+
+
+def make_plan(
+    notebook: Notebook, tested: Collection[str], stubs: Collection[str], *, experiments: bool = False
+) -> Plan:
+    """`tested` is the names that tests read, and `stubs` the text of the handout's unfinished statements."""
+    sources = {number: cell.source for number, cell in enumerate(notebook, 1) if cell.kind == "code"}
+    everything = statements_of(notebook)
+    optional = set() if experiments else {number for number, source in sources.items() if is_experiment(source)}
+    needed = needed_experiments(everything, optional, tested, stubs)
+    broken = tuple(statement for statement in everything if statement.error)
+    broken_cells = {statement.cell for statement in broken}
+    notes = [
+        note_on(statement, "failed", f"{statement.error} These lines were left out.")
+        for statement in broken
+        if statement.cell not in optional
+    ]
+    kept: list[Statement] = []
+    stops, overwriting = {}, set()
+    first_cell: dict[str, int] = {}
+    for statement in everything:
+        overwrites = any(first_cell.get(name, statement.cell) < statement.cell for name in statement.binds)
+        only_checks = isinstance(statement.node, ast.Expr) and checked_id(statement.node.value)
+        if statement.error or only_checks or (statement.cell in optional and statement not in needed):
+            pass
+        elif statement.source in stubs and statement.binds & first_cell.keys():
+            notes.append(note_on(statement, "repaired", "This unfinished copy would have replaced your answer above."))
+        elif overwrites and statement.cell in broken_cells and not statement.is_import:
+            notes.append(note_on(statement, "skipped", "This cell can't run, so your earlier version was kept."))
+        else:
+            kept.append(statement)
+            if overwrites and not statement.is_import:
+                overwriting.add(statement)
+            if statement.source not in stubs:
+                for name in statement.binds:
+                    first_cell.setdefault(name, statement.cell)
+        stops.update(dict.fromkeys(statement.checks, len(kept)))
+    if skipped := sorted(optional - {statement.cell for statement in needed}):
+        cells = f"cell{'s' if len(skipped) > 1 else ''} {', '.join(map(str, skipped[:40]))}"
+        notes.append(Note(kind="skipped", message=f"Experiments are not run for grading: {cells}."))
+    return Plan(sources, tuple(kept), stops, frozenset(overwriting), broken, tuple(notes))

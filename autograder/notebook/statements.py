@@ -1,0 +1,164 @@
+"""Splits a cell into top-level statements, so that one that fails costs nothing else."""
+
+import ast
+import functools
+import marshal
+import re
+import warnings
+from dataclasses import dataclass
+
+from autograder.notebook import names
+from autograder.notebook.cells import Notebook
+
+_MAX_REPAIRS = 30
+_WRAPPER = re.compile(r"^%%(time|capture|prun|debug)\b.*", re.MULTILINE)
+_TIMED_LINE = re.compile(r"^([ \t]*(?:[\w, ]+= *)?)%time +", re.MULTILINE)
+_BARE_INSTALL = re.compile(r"^(?=(pip3?|conda|mamba) +(install|uninstall)\b)", re.MULTILINE)
+_BLOCK_START = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
+_MEANT_TO_BIND = re.compile(r"^(?:(?:def|class) +(\w+)|(\w+) *=)", re.MULTILINE)
+
+
+@dataclass(frozen=True, eq=False)
+class Statement:
+    cell: int
+    line: int
+    source: str
+    binds: frozenset[str]
+    node: ast.stmt | None = None  # None where it is not valid Python
+    code: bytes = b""
+    error: str = ""
+
+    @functools.cached_property
+    def uses(self) -> frozenset[str]:
+        return names.used(self.node, self.source) if self.node else frozenset()
+
+    @functools.cached_property
+    def changes(self) -> frozenset[str]:
+        return names.changed(self.node) if self.node else frozenset()
+
+    @property
+    def is_import(self) -> bool:
+        return isinstance(self.node, ast.Import | ast.ImportFrom)
+
+    @property
+    def is_definition(self) -> bool:
+        is_lambda = isinstance(self.node, ast.Assign) and isinstance(self.node.value, ast.Lambda)
+        return is_lambda or isinstance(self.node, names.DEFINITIONS)
+
+    @functools.cached_property
+    def checks(self) -> tuple[str, ...]:
+        """The ids in its `check("id")` calls."""
+        if "check" not in self.source or not self.node or self.is_definition:
+            return ()
+        return tuple(filter(None, map(checked_id, ast.walk(self.node))))
+
+    @functools.cached_property
+    def is_unfinished(self) -> bool:
+        """Whether it holds `...` or `raise NotImplementedError` in place of code."""
+        return bool(re.search(r"(^\s*|= *|return +)\.\.\.\s*(#.*)?$|raise NotImplementedError", self.source, re.M))
+
+
+def checked_id(node: ast.AST) -> str:
+    match node:
+        case ast.Call(func=ast.Name(id="check") | ast.Attribute(attr="check"), args=[ast.Constant(value=str(name))]):
+            return name
+    return ""
+
+
+def statements_of(notebook: Notebook) -> list[Statement]:
+    code = [(number, cell.source) for number, cell in enumerate(notebook, 1) if cell.kind == "code"]
+    return [statement for number, source in code for statement in split_cell(number, source)]
+
+
+def split_cell(cell: int, source: str) -> tuple[Statement, ...]:
+    # Most cells are the handout's, so a class shares them. Huge ones aren't worth holding on to.
+    return (_split_remembered if len(source) < 10_000 else _split)(cell, source)
+
+
+def _split(cell: int, source: str) -> tuple[Statement, ...]:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            tree, lines, broken = _parse(cell, source)
+        except (RecursionError, MemoryError, ValueError) as error:
+            return (_broken(cell, 1, source, f"It is too deeply nested or can't be read ({type(error).__name__})."),)
+        found = [_statement(cell, part, lines) for node in tree.body for part in _one_import_each(node)]
+    return tuple(sorted(found + broken, key=lambda statement: statement.line))
+
+
+_split_remembered = functools.lru_cache(maxsize=512)(_split)
+
+
+def _parse(cell: int, source: str) -> tuple[ast.Module, list[str], list[Statement]]:
+    """Parses what it can, blanking each top-level block that holds a syntax error."""
+    lines, broken, translated = source.split("\n"), [], False
+    for _ in range(_MAX_REPAIRS):
+        try:
+            return ast.parse("\n".join(lines)), lines, broken
+        except SyntaxError as error:
+            if not translated:
+                lines, translated = _translate_magics(source).split("\n"), True
+                continue
+            at = min(max(error.lineno or 1, 1), len(lines))
+            first, last = _block_around(lines, at - 1)
+            broken.append(
+                _broken(cell, first + 1, "\n".join(lines[first:last]), f"SyntaxError: {error.msg}, line {at}.")
+            )
+            lines[first:last] = [""] * (last - first)
+    return ast.Module([], []), lines, [_broken(cell, 1, source, broken[0].error)]
+
+
+def _translate_magics(source: str) -> str:
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    # These magics only wrap Python, which has to be seen for its names and checks.
+    source = _BARE_INSTALL.sub("!", _TIMED_LINE.sub(r"\1", _WRAPPER.sub("", source.replace("\xa0", " "))))
+    # IPython drops leading blank lines, which would shift every line number.
+    blank = re.match(r"([ \t]*\n)*", source)
+    try:
+        return "\n" * (blank[0].count("\n") if blank else 0) + str(TransformerManager().transform_cell(source))
+    except Exception:
+        return source
+
+
+def _block_around(lines: list[str], index: int) -> tuple[int, int]:
+    def starts_block(i: int) -> bool:
+        return bool(_BLOCK_START.match(lines[i])) and not (i and lines[i - 1].startswith("@"))
+
+    first = next((i for i in range(index, -1, -1) if starts_block(i)), 0)
+    # A block with no body is blamed on the line after it, which is innocent.
+    before = next((i for i in range(first - 1, -1, -1) if lines[i].split("#")[0].strip()), None)
+    if first == index and before is not None and lines[before].split("#")[0].rstrip().endswith(":"):
+        return _block_around(lines, before)[0], first
+    return first, next((i for i in range(index + 1, len(lines)) if starts_block(i)), len(lines))
+
+
+def _broken(cell: int, line: int, source: str, error: str) -> Statement:
+    binds = frozenset(a or b for a, b in _MEANT_TO_BIND.findall(source))
+    return Statement(cell, line, source.strip("\n"), binds, error=error)
+
+
+def _one_import_each(node: ast.stmt) -> list[ast.stmt]:
+    if isinstance(node, ast.Import):
+        return [ast.copy_location(ast.Import([name]), node) for name in node.names]
+    if isinstance(node, ast.ImportFrom):
+        return [ast.copy_location(ast.ImportFrom(node.module, [name], node.level), node) for name in node.names]
+    return [node]
+
+
+def _statement(cell: int, node: ast.stmt, lines: list[str]) -> Statement:
+    first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+    own = lines[first - 1 : node.end_lineno]
+    # Statements may share a line. Columns count bytes.
+    own[-1] = own[-1].encode()[: node.end_col_offset].decode()
+    own[0] = own[0].encode()[node.col_offset :].decode()
+    source = "\n".join(own)
+    try:
+        code = compile(ast.Module([node], []), cell_filename(cell), "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, True)
+    except (SyntaxError, RecursionError, MemoryError, ValueError) as error:
+        return _broken(cell, first, source, f"{type(error).__name__}: {getattr(error, 'msg', 'too deeply nested')}.")
+    return Statement(cell, first, source, names.bound(node), node, marshal.dumps(code))
+
+
+def cell_filename(cell: int) -> str:
+    return f"<cell {cell}>"

@@ -1,0 +1,23 @@
+"""Writes cells as a notebook file. The same cells always give the same bytes."""
+
+import json
+from typing import Any
+
+from autograder.notebook.cells import Cell, Notebook
+
+_METADATA = {
+    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+    "language_info": {"name": "python"},
+}
+
+
+def write_notebook(notebook: Notebook) -> bytes:
+    cells = [_cell(number, cell) for number, cell in enumerate(notebook, 1)]
+    document = {"cells": cells, "metadata": _METADATA, "nbformat": 4, "nbformat_minor": 5}
+    return json.dumps(document, indent=1, ensure_ascii=False).encode() + b"\n"
+
+
+def _cell(number: int, cell: Cell) -> dict[str, Any]:
+    written = {"cell_type": cell.kind, "id": f"cell-{number}", "metadata": {}, "source": cell.source.splitlines(True)}
+    outputs = [{"output_type": "display_data", "data": {i.mime: i.base64}, "metadata": {}} for i in cell.images]
+    return written | {"execution_count": None, "outputs": outputs} if cell.kind == "code" else written

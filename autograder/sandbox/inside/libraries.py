@@ -1,0 +1,124 @@
+"""Loads libraries into the warm process, and sets each up to behave in a confined fork."""
+
+import contextlib
+import importlib
+import io
+import os
+import signal
+import struct
+import sys
+import warnings
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from autograder.sandbox.inside import files
+from autograder.sandbox.settings import Settings
+from autograder.testing.imports import WhenImported
+
+files.install()
+
+# Figures that plt.show() has put away since the cell began.
+shown: list[Any] = []
+
+
+def prepare(settings: Settings, unix_sockets: bool) -> None:
+    import multiprocessing
+
+    import autograder
+    from autograder.sandbox.inside import seeds
+
+    warnings.simplefilter("ignore")
+    autograder.check = lambda *args, **kwargs: None
+    seeds.install()
+    heed_own_signals()
+    # A pool's default size would otherwise follow the host, and could pass the process limit.
+    os.cpu_count = os.process_cpu_count = lambda: 2  # type: ignore[attr-defined]
+    multiprocessing.set_start_method("fork")
+    adjustments: dict[str, Callable[[], None]] = {
+        "matplotlib.pyplot": _pyplot,
+        "torch": lambda: _torch(unix_sockets),
+        "tqdm.std": lambda: setattr(sys.modules["tqdm.std"].tqdm, "monitor_interval", 0),
+        "tqdm.notebook": _tqdm_in_text,
+    }
+    sys.meta_path[:0] = [WhenImported(module, adjust) for module, adjust in adjustments.items()]
+    # Listing the fonts is slow, so it is kept between runs.
+    os.environ["MPLCONFIGDIR"] = settings.cache
+    with contextlib.redirect_stderr(io.StringIO()):
+        preload(settings.preload)
+
+
+def preload(modules: Iterable[str]) -> None:
+    for name in modules:
+        # A name may be a function in a module, or a package that is missing: the notebook's own import will say.
+        with contextlib.suppress(Exception):
+            importlib.import_module(name)
+    _warm_up()
+
+
+def _warm_up() -> None:
+    """Fills the caches that a library's first use fills, which every fork would otherwise do again."""
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        axes = pyplot.subplots()[1]
+        axes.plot([0, 1], label="line")
+        axes.scatter([0, 1], [0, 1])
+        axes.legend()
+        pyplot.close("all")
+    if pandas := sys.modules.get("pandas"):
+        pandas.read_csv(io.StringIO("a,b\n1,x\n2.5,y\n")).dropna().groupby("b").mean()
+    if parallel := sys.modules.get("sklearn.utils.parallel"):
+        getattr(parallel, "_get_threadpool_controller", list)()
+
+
+def _pyplot() -> None:
+    def show(*args: Any, **kwargs: Any) -> None:
+        put_figures_away()
+
+    sys.modules["matplotlib.pyplot"].show = show  # type: ignore[attr-defined]
+
+
+def put_figures_away() -> None:
+    """As a notebook does after showing them, so that the next plot starts a new figure."""
+    if helpers := sys.modules.get("matplotlib._pylab_helpers"):
+        shown.extend(manager.canvas.figure for manager in helpers.Gcf.figs.values())
+        del shown[:-8]
+        helpers.Gcf.figs.clear()
+
+
+def _tqdm_in_text() -> None:
+    notebook, plain = sys.modules["tqdm.notebook"], sys.modules["tqdm.std"]
+    vars(notebook).update(tqdm=plain.tqdm, tqdm_notebook=plain.tqdm, trange=plain.trange, tnrange=plain.trange)
+
+
+def _torch(unix_sockets: bool) -> None:
+    from multiprocessing.reduction import ForkingPickler
+
+    torch = sys.modules["torch"]
+    torch.default_generator.manual_seed(0)
+    if not unix_sockets:
+        # DataLoader workers would hand tensors over by a socket, so send them by value.
+        for kind in (torch.Tensor, torch.nn.Parameter):
+            ForkingPickler.register(kind, lambda tensor: (torch.from_numpy, (tensor.numpy(force=True),)))
+
+
+def relay_signals(pipe: int) -> None:
+    """Where no signal may be sent, asks the warm process, which sends only to this sandbox's own processes."""
+
+    def kill(pid: int, number: int) -> None:
+        os.getsid(pid)  # raises if there is no such process, as kill would
+        os.write(pipe, struct.pack("ii", pid, number))
+
+    os.kill = kill
+
+
+def heed_own_signals() -> None:
+    """A namespace's first process can't be signalled from inside it, yet `os.kill(os.getpid(), 9)` should end it."""
+    real = os.kill
+    harmless = {0, signal.SIGCHLD, signal.SIGCONT, signal.SIGURG, signal.SIGWINCH}
+
+    def kill(pid: int, number: int) -> None:
+        if pid == os.getpid() == 1 and number not in harmless and not signal.getsignal(number):
+            os._exit(128 + number)
+        real(pid, number)
+
+    os.kill = kill
+    signal.raise_signal = lambda number: kill(os.getpid(), number)

@@ -1,0 +1,1 @@
+"""Three ways to confine a process, behind one interface."""

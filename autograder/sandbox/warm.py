@@ -1,0 +1,200 @@
+"""The warm process: it imports the libraries once, then forks a confined process for each notebook.
+
+It is started by exec with a clean environment, and is never told a secret. It ends, taking every fork and scratch
+folder with it, when the last process that holds its socket has gone.
+"""
+
+import contextlib
+import gc
+import os
+import pickle
+import resource
+import selectors
+import signal
+import socket
+import struct
+import sys
+import traceback
+from dataclasses import dataclass
+
+import psutil
+
+from autograder.errors import UserError
+from autograder.sandbox.channel import Channel
+from autograder.sandbox.settings import Settings
+from autograder.sandbox.walls.bare import Bare, remove_tree, set_limit
+from autograder.sandbox.walls.choose import choose_wall
+
+MAX_DESCRIPTORS = 250
+
+
+def main() -> None:
+    control = socket.socket(fileno=int(sys.argv[1]))
+    settings: Settings = pickle.loads(sys.stdin.buffer.read())
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.umask(0o022)
+    try:
+        wall = choose_wall(settings)
+        wall.prepare()
+        _adopt_orphans()
+        if (warm := os.fork()) == 0:
+            try:
+                _Server(control, wall).run()
+            except BaseException:
+                traceback.print_exc()
+            finally:
+                os._exit(0)
+        # This process stays behind only to tidy up, however the warm one ends.
+        control.close()
+        os.waitpid(warm, 0)
+        for orphan in psutil.Process().children():
+            wall.kill(orphan.pid)
+            orphan.wait()
+    except UserError as error:
+        Channel(control).send([pickle.dumps(error)])
+    finally:
+        remove_tree(settings.folder)
+
+
+def _adopt_orphans() -> None:
+    if sys.platform == "linux":
+        from autograder.sandbox.walls import linux
+
+        linux.prctl(linux.PR_SET_CHILD_SUBREAPER, 1)
+
+
+@dataclass
+class _Fork:
+    pid: int
+    lease: socket.socket  # the judge closes this to end the fork
+    signals: int  # the pipe on which the fork asks for a signal to be sent
+
+
+class _Server:
+    def __init__(self, control: socket.socket, wall: Bare) -> None:
+        from autograder.sandbox.inside import libraries, runner
+
+        self.control, self.wall = control, wall
+        self.libraries, self.runner = libraries, runner
+        self.forks: dict[int, _Fork] = {}
+        self.selector = selectors.PollSelector()
+        gc.disable()
+        libraries.prepare(wall.settings, wall.unix_sockets)
+        self.baseline = psutil.Process().memory_info()
+        wall.seal()
+        _adopt_orphans()
+        gc.freeze()
+
+    def run(self) -> None:
+        woken, wake = socket.socketpair()
+        wake.setblocking(False)
+        signal.set_wakeup_fd(wake.fileno())
+        signal.signal(signal.SIGCHLD, lambda *_: None)
+        self.selector.register(self.control, selectors.EVENT_READ)
+        self.selector.register(woken, selectors.EVENT_READ)
+        with contextlib.suppress(EOFError, ConnectionError):
+            Channel(self.control).send([pickle.dumps(self.wall.name)])
+            while True:
+                key, _ = self.selector.select()[0]
+                if key.fileobj is self.control:
+                    self.request()
+                elif key.fileobj is woken:
+                    woken.recv(4096)
+                    self.reap()
+                elif key.fileobj is key.data.lease:
+                    self.selector.unregister(key.fileobj)
+                    self.wall.kill(key.data.pid)
+                else:
+                    self.relay_signal(key.data)
+        for pid in self.forks:
+            self.wall.kill(pid)
+        while self.forks:
+            self.reap(block=True)
+
+    def request(self) -> None:
+        kind, descriptors, _, _ = socket.recv_fds(self.control, 1, MAX_DESCRIPTORS)
+        if not kind:
+            raise EOFError
+        lease = socket.socket(fileno=descriptors[0])
+        if kind == b"p":
+            with lease, contextlib.suppress(EOFError):
+                self.libraries.preload(pickle.loads(Channel(lease).receive()[0]))
+                self.baseline = psutil.Process().memory_info()
+                gc.freeze()
+            return
+        signals, ask = os.pipe()
+        try:
+            pid = self.wall.fork()
+        except OSError:
+            pid = -1
+        if pid == 0:
+            self.become_sandbox(descriptors[1:], ask)
+        for descriptor in (*descriptors[1:], ask):
+            os.close(descriptor)
+        if pid < 0:
+            lease.close()
+            os.close(signals)
+            return
+        fork = self.forks[pid] = _Fork(pid, lease, signals)
+        self.selector.register(lease, selectors.EVENT_READ, fork)
+        if self.wall.relays_signals:
+            self.selector.register(signals, selectors.EVENT_READ, fork)
+
+    def become_sandbox(self, channels: list[int], ask: int) -> None:
+        try:
+            signal.set_wakeup_fd(-1)
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            settings, scratch = self.wall.settings, self.wall.confine()
+            # An inherited descriptor would get round every wall.
+            kept = sorted([2, *channels, *([ask] if self.wall.relays_signals else [])])
+            for low, high in zip(kept, [*kept[1:], os.sysconf("SC_OPEN_MAX")], strict=True):
+                os.closerange(low + 1, high)
+            os.dup2(1, 2)
+            set_limit(resource.RLIMIT_CORE, 0)
+            set_limit(resource.RLIMIT_FSIZE, settings.disk_mb * 2**20)
+            set_limit(resource.RLIMIT_NOFILE, 1024)
+            if sys.platform == "linux":
+                set_limit(resource.RLIMIT_DATA, self.baseline.data + settings.memory_mb * 2**20)
+            if processes := self.wall.process_limit(settings.processes + len(channels)):
+                set_limit(resource.RLIMIT_NPROC, processes, 2 * processes)
+            if self.wall.relays_signals:
+                self.libraries.relay_signals(ask)
+            gc.enable()
+            self.runner.run(channels, scratch, self.wall.supplied, self.baseline.rss)
+        except BaseException:
+            traceback.print_exc()
+        finally:
+            os._exit(1)
+
+    def relay_signal(self, fork: _Fork) -> None:
+        asked = os.read(fork.signals, 8)
+        if len(asked) < 8:
+            self.selector.unregister(fork.signals)
+            return
+        pid, number = struct.unpack("ii", asked)
+        with contextlib.suppress(OSError):
+            if pid > 0 and os.getsid(pid) == fork.pid:
+                os.kill(pid, number)
+
+    def reap(self, block: bool = False) -> None:
+        with contextlib.suppress(ChildProcessError):
+            while (ended := os.waitpid(-1, 0 if block else os.WNOHANG))[0]:
+                if fork := self.forks.pop(ended[0], None):
+                    self.finish(fork, os.waitstatus_to_exitcode(ended[1]))
+
+    def finish(self, fork: _Fork, status: int) -> None:
+        with contextlib.suppress(ProcessLookupError, PermissionError, ChildProcessError):
+            os.killpg(fork.pid, signal.SIGKILL)
+            while sys.platform == "linux":
+                os.waitpid(-fork.pid, 0)
+        self.wall.clean(fork.pid)
+        for watched in (fork.lease, fork.signals):
+            with contextlib.suppress(KeyError):
+                self.selector.unregister(watched)
+        with fork.lease, contextlib.suppress(OSError):
+            fork.lease.send(struct.pack("i", status))
+        os.close(fork.signals)
+
+
+if __name__ == "__main__":
+    main()
