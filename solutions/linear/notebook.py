@@ -133,7 +133,7 @@ def plot_boundary(w, counts, y):
 
     w: (w0, w1, w2), where w2 is not 0. counts: shape (n, 2), the counts of "awesome" and "awful". y: shape (n,).
     Mark each review at its exact counts, with a colour or marker for each label (show_points does this).
-    Draw the boundary as a line, with plot(), and label both axes.
+    Draw the boundary as a line, and label both axes.
     """
     # BEGIN SOLUTION
     _, ax = plt.subplots(figsize=(6, 4.5))

@@ -123,8 +123,7 @@ def one_against_all(H, labels, H_new):
 # %% alternative="boundary"
 def plot_boundary(w, counts, y):
     plt.scatter(counts[:, 0], counts[:, 1], c=y, cmap="coolwarm")
-    across = np.linspace(0, 8, 50)
-    plt.plot(across, -w[0] / w[2] - w[1] / w[2] * across, "k--")
+    plt.axline((0, -w[0] / w[2]), slope=-w[1] / w[2], linestyle="--")
     plt.axhline(0, color="grey")
     plt.xlabel("awesome")
     plt.ylabel("awful")
