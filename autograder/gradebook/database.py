@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from autograder.errors import UserError
-from autograder.results import Record
 
 FILENAME = "gradebook.sqlite"
 APPLICATION_ID = int.from_bytes(b"MLAG")
@@ -35,9 +34,9 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
 )
 
 
-def to_json(record: Record, exclude: set[str] | None = None) -> str:
+def to_json(value: object) -> str:
     # Pydantic's own writer fails on a lone surrogate and turns infinity into null. A student's code can cause both.
-    text = json.dumps(record.model_dump(exclude=exclude, exclude_defaults=True), ensure_ascii=False)
+    text = json.dumps(value, ensure_ascii=False)
     return text.encode(errors="replace").decode()
 
 

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from autograder.course.config import Config
 from autograder.gradebook.changes import Acceptance, Comment, Drop, History, Override, RubricEdit, extension_of, mark_of
 from autograder.gradebook.rubric import Rubric, rubric_of
 from autograder.gradebook.store import Entry, Gradebook
+from autograder.gradebook.summary import Summary, summary_of
 from autograder.results import Result
 from autograder.submission import Identity
 
@@ -16,8 +17,7 @@ Status = Literal["graded", "needs-review", "unreadable", "missing", "error"]
 Source = Literal["tests", "mark", "override", "full-marks", "leave-out", "unmarked", "error", "absent"]
 
 
-@dataclass(frozen=True, slots=True)
-class Part:
+class Part(NamedTuple):
     """One question's score, and where it comes from."""
 
     score: float | None
@@ -51,7 +51,9 @@ def grades(book: Gradebook) -> Iterator[Grade]:
 
 def compute_grade(config: Config, identity: Identity, result: Result | None) -> Grade:
     """The grade before staff have decided anything. A result of None means that nothing was submitted."""
-    return Scheme(config, History()).grade(Entry(0, identity, result, {}), History())
+    return Scheme(config, History()).grade(
+        Entry(0, identity, summary_of(result, ()) if result else None, {}), History()
+    )
 
 
 class Scheme:
@@ -70,7 +72,7 @@ class Scheme:
 
     def grade(self, entry: Entry, history: History) -> Grade:
         identity, result = entry.identity, entry.summary
-        judged = {question.id: question.score for question in result.questions} if result else {}
+        judged = result.scores if result else {}
         parts = {name: self._part(name, entry, judged, history) for name in self.config.questions}
         scores = {name: part.score for name, part in parts.items()}
         counted = {name: parts[name] for name in self.counted}
@@ -129,13 +131,13 @@ def _is_doubted(entry: Entry, parts: dict[str, Part], history: History) -> bool:
     result = entry.summary
     if result is None or result.status in ("graded", "unreadable"):
         return False
-    if result.status == "error" and any(question.error for question in result.questions):
+    if result.status == "error" and result.faulty:
         return False  # the fault lies in those questions alone
     settled = all(part.source in ("override", "mark", "full-marks") for part in parts.values())
     return not settled and history.latest(Acceptance) != Acceptance(digest=entry.digest())
 
 
-def _status(result: Result | None, parts: dict[str, Part], doubted: bool) -> tuple[Status, str]:
+def _status(result: Summary | None, parts: dict[str, Part], doubted: bool) -> tuple[Status, str]:
     unknown = [name for name, part in parts.items() if part.score is None]
     if result is None:
         if unknown or not parts:

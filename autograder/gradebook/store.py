@@ -16,7 +16,7 @@ from autograder.gradebook.answers import Answer, answers_and_digests
 from autograder.gradebook.changes import ALL, KINDS, Change, Extension, History, Mark, Reveal, extension_of, is_revealed
 from autograder.gradebook.database import to_json
 from autograder.gradebook.rubric import carried_over, rubric_of
-from autograder.gradebook.summary import summary_of
+from autograder.gradebook.summary import Summary, notes_of, summary_of
 from autograder.notebook.cells import Cell, Notebook
 from autograder.results import Record, Result
 from autograder.submission import Identity, Submission
@@ -37,7 +37,7 @@ class Entry:
 
     number: int  # never changes, and stands for the student in a URL
     identity: Identity
-    summary: Result | None  # None if nothing was submitted
+    summary: Summary | None  # None if nothing was submitted
     digests: dict[str, str]
 
     def digest(self, question: str = ALL) -> str:
@@ -112,8 +112,8 @@ class Gradebook:
     def record(self, submission: Submission, result: Result, key: str) -> None:
         student = submission.identity.student
         answers, digests = answers_and_digests(submission, result)
-        whole = to_json(result)
-        rest = to_json(submission, exclude={"identity", "content", "files"})
+        whole = to_json(result.model_dump(exclude_defaults=True))
+        rest = to_json(submission.model_dump(exclude={"identity", "content", "files"}))
         with self.transaction():
             self._write(
                 "INSERT INTO students (student, identity, key, summary, digests) VALUES (?1, ?2, ?3, ?4, ?5) "
@@ -121,7 +121,7 @@ class Gradebook:
                 student,
                 submission.identity.model_dump_json(),
                 key,
-                to_json(summary_of(submission, result)),
+                to_json(summary_of(result, notes_of(submission, result))),
                 json.dumps(digests),
             )
             self._write("REPLACE INTO work VALUES (?, ?, ?, ?)", student, whole, rest, submission.content)
@@ -173,7 +173,7 @@ class Gradebook:
             Entry(
                 number,
                 Identity.model_validate_json(identity),
-                Result.model_validate_json(summary) if summary else None,
+                Summary(*json.loads(summary)) if summary else None,
                 json.loads(digests),
             )
             for number, identity, summary, digests in rows

@@ -31,13 +31,14 @@ def replacing(folder: Path, path: Path) -> Iterator[TextIO]:
     try:
         path.parent.mkdir(exist_ok=True)
         with open(folder / ".output.lock", "a") as lock:
-            fcntl.lockf(lock, fcntl.LOCK_EX)
+            fcntl.flock(lock, fcntl.LOCK_EX)
             try:
                 with open(partial, "w", encoding="utf-8", errors="replace", newline="") as file:
                     yield file
                 partial.replace(path)
             finally:
                 partial.unlink(missing_ok=True)
+                fcntl.flock(lock, fcntl.LOCK_UN)  # closing is not enough if the process has forked meanwhile
     except OSError as error:
         raise UserError(
             f"Can't write {path}: {error.strerror}. The gradebook is whole: put that right and run the command again."

@@ -94,6 +94,12 @@ def _wordings(book: Gradebook, question: str) -> dict[str, list[Wording]]:
     return found
 
 
+def next_to_mark(groups: list[Group], start: int, taken: set[int]) -> int:
+    """The first group from `start` on, wrapping round, that waits for a mark; if possible one that nobody has open."""
+    waiting = [index for index, group in enumerate(groups) if group.waiting]
+    return min(waiting, key=lambda index: (groups[index].number in taken, index < start), default=start)
+
+
 def reusable_comments(groups: list[Group]) -> list[str]:
     """The most used comments, in alphabetical order so that their keys seldom move."""
     used = Counter(each.mark.comment for group in groups for each in group.wordings if each.mark and each.mark.comment)

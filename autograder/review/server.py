@@ -1,5 +1,6 @@
 """Serves the review page with waitress, on loopback only."""
 
+import gc
 import getpass
 import logging
 import secrets
@@ -37,6 +38,7 @@ def serve(folder: Path, port: int, ready: Callable[[str], None]) -> None:
             for stop in (signal.SIGTERM, signal.SIGHUP):
                 signal.signal(stop, signal.default_int_handler)
             _warm(app, book, token)
+            gc.freeze()  # or every large page would pay for a walk over nbconvert
             publisher.wake()
             ready(f"http://{LOOPBACK[0]}:{server.effective_port}/?token={token}")  # type: ignore[union-attr]
             server.run()

@@ -1,6 +1,6 @@
 """What every view needs: this request's gradebook, and a page in the site's layout."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from flask import current_app, g, request, url_for
@@ -8,6 +8,7 @@ from flask import current_app, g, request, url_for
 from autograder.gradebook.store import Entry, Gradebook
 from autograder.reports.pages import render
 from autograder.review.jobs import Publisher
+from autograder.review.seats import Seats
 
 FOLDER = Path(__file__).parent
 
@@ -17,6 +18,7 @@ class Site:
     folder: Path
     author: str  # for the log, until a TA gives their own name
     publisher: Publisher
+    seats: Seats = field(default_factory=Seats)
 
 
 def site() -> Site:

@@ -20,7 +20,7 @@ from autograder.review.edits import entry_of
 from autograder.review.grouping import differences
 from autograder.review.guard import INERT
 from autograder.review.log import describe
-from autograder.review.marking import groups_of, reusable_comments
+from autograder.review.marking import groups_of, next_to_mark, reusable_comments
 from autograder.review.notebook import notebook_page
 from autograder.review.site import gradebook, page, site
 
@@ -89,11 +89,10 @@ def mark() -> str:
         abort(404, "There are no answers to mark yet.")
     number = request.args.get("student", 0, type=int)
     asked = next((index for index, group in enumerate(groups) if group.holds(number)), None)
-    waiting = [index for index, group in enumerate(groups) if group.waiting]
-    if asked is None or "onward" in request.args:
-        index = next((each for each in waiting if each >= (asked or 0)), waiting[0] if waiting else asked or 0)
-    else:
-        index = asked
+    seats, viewer = site().seats, request.cookies.get("viewer", "")
+    taken = seats.taken(viewer, name)
+    index = next_to_mark(groups, asked or 0, taken) if asked is None or "onward" in request.args else asked
+    seats.take(viewer, name, groups[index].number)
     alone = index == asked and "alone" in request.args
     first = max(0, index - NEIGHBOURS // 4)
     return page(
@@ -103,10 +102,11 @@ def mark() -> str:
         rubric_version=scheme.policy.version(changes.RubricEdit, name),
         group=groups[index].only(number) if alone else groups[index],
         alone=alone,
+        shared=groups[index].number in taken,
         index=index,
         groups=groups,
         nearby=list(enumerate(groups))[first : first + NEIGHBOURS],
-        waiting=sum(groups[each].waiting for each in waiting),
+        waiting=sum(group.waiting for group in groups),
         size=sum(group.size for group in groups),
         comments=reusable_comments(groups),
         differences=differences,

@@ -96,6 +96,7 @@ function remember(name, value) {
   document.cookie = `${name}=${encodeURIComponent(value)}; path=/; samesite=strict`;
 }
 
+if (!/(^|; )viewer=/.test(document.cookie)) remember("viewer", crypto.randomUUID());
 const author = document.getElementById("author");
 author.value = decodeURIComponent(document.cookie.match(/(?:^|; )author=([^;]*)/)?.[1] ?? "");
 author.addEventListener("input", () => remember("author", author.value));

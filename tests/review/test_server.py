@@ -1,0 +1,235 @@
+import base64
+import json
+import re
+from datetime import timedelta
+
+import pytest
+from support.gradebooks import DUE, MARKUP, SMALL, new_book, notebook, plot_cell, result, submission
+
+from autograder.course.deadline import Deadline
+from autograder.gradebook.changes import Drop, Override
+from autograder.gradebook.scores import grades
+from autograder.results import Result
+from autograder.review.app import create_app
+from autograder.review.jobs import Publisher
+from autograder.review.site import Site
+from autograder.review.worker import publish
+from autograder.submission import Identity, Person
+
+ORIGIN = {"Origin": "http://localhost"}
+
+
+@pytest.fixture
+def book(tmp_path):
+    with new_book(tmp_path, SMALL.model_copy(update={"deadline": Deadline(due=DUE, penalty_per_day=0.5)})) as book:
+        late = submission("ada", person=Person(name="Ada Lovelace"), submitted_at=DUE + timedelta(hours=1))
+        book.record(late, result(answer="First"), "key")
+        book.record(submission("bob"), result(answer="Second"), "key")
+        book.record(submission("pdf", b"%PDF"), Result(status="unreadable", cause="A PDF"), "key")
+        book.record_missing(Identity(student="gone"))
+        yield book
+
+
+class IdlePublisher:
+    problem = ""
+
+    def wake(self):
+        pass
+
+
+@pytest.fixture
+def app(book):
+    return create_app(Site(book.folder, "ta", IdlePublisher()), "sesame")
+
+
+@pytest.fixture
+def client(app):
+    return signed_in(app)
+
+
+def signed_in(app):
+    client = app.test_client()
+    assert client.get("/?token=sesame").status_code == 200
+    return client
+
+
+def edit(client, kind, **body):
+    return client.post(f"/edits/{kind}", json=body, headers=ORIGIN)
+
+
+def answers_on(client, query=""):
+    page = client.get(f"/mark?question=why{query}").text
+    found = re.findall(r"""data-digest="(\w+)" data-versions='(.*?)'""", page)
+    return [{"digest": digest, "versions": json.loads(versions)} for digest, versions in found]
+
+
+def test_every_route_needs_the_token(app):
+    for rule in app.url_map.iter_rules():
+        path = re.sub(r"<any[^>]*>", "class.html", rule.rule)
+        path = re.sub(r"<[^>]*>", "1", path)
+        for query in ("", "?token=wrong", "?token=é"):
+            method = "POST" if "POST" in rule.methods else "GET"
+            response = app.test_client().open(path + query, method=method, headers=ORIGIN)
+            assert (response.status_code, response.headers.get("Set-Cookie")) == (403, None), path
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [{}, {"Origin": "http://localhost:1"}, {"Origin": "null"}, ORIGIN | {"Sec-Fetch-Site": "same-site"}],
+)
+def test_a_write_from_another_site_is_refused(client, book, headers):
+    body = {"student": 1, "version": 0, "text": "Hello"}
+    assert client.post("/edits/comment", json=body, headers=headers).status_code == 403
+    assert book.last_change() == 0
+    assert edit(client, "comment", **body).status_code == 200
+
+
+def test_a_read_from_another_site_or_by_another_name_is_refused(client):
+    assert client.get("/", headers={"Sec-Fetch-Site": "cross-site"}).status_code == 403
+    assert client.get("/?token=sesame", headers={"Host": "elsewhere.invalid"}).status_code == 403
+    assert client.get("/?token=sesame", headers={"Host": "127.0.0.1:9000"}).status_code == 200
+
+
+def test_only_the_outputs_are_served(client, book):
+    book.decide(Drop(mode=None), question="code")
+    publish(book)
+    for path, status in {
+        "class.html": 200,
+        "reports/ada.html": 200,
+        "gradebook.sqlite": 404,
+        "reports/..": 404,
+    }.items():
+        with client.get(f"/outputs/{path}") as response:
+            assert response.status_code == status
+
+
+def test_names_are_hidden_until_asked_for(client):
+    edit(client, "comment", student=1, version=0, text="Hello")
+    paths = ["/", "/?search=lovelace", "/mark?question=why&student=1", "/students/1", "/log"]
+    assert all("Student 1<" in (page := client.get(path).text) and "Ada" not in page for path in paths)
+    client.set_cookie("names", "shown")
+    assert all("Ada Lovelace" in client.get(path).text for path in paths)
+
+
+def test_every_kind_of_student_has_pages(client):
+    for number in range(1, 5):
+        assert client.get(f"/students/{number}").status_code == 200
+        assert client.get(f"/students/{number}/report").status_code == 200
+    assert "is a PDF" in client.get("/students/3/notebook").text
+    assert "no student 99" in client.get("/students/99").text
+    assert re.findall(r"Student (\d)<", client.get("/?show=attention").text) == ["3"]
+
+
+def test_the_second_of_two_tas_is_told_and_nothing_of_theirs_is_saved(app, book):
+    first, second = signed_in(app), signed_in(app)
+    first.set_cookie("author", "Grace")
+    both = answers_on(second, "&student=1") + answers_on(second, "&student=2")
+    assert edit(first, "mark", question="why", answers=both[1:], items=["Names bias"]).status_code == 200
+    refused = edit(second, "mark", question="why", answers=both, items=["Names variance"])
+    assert (refused.status_code, "Grace changed this" in refused.json["message"]) == (409, True)
+    assert [grade.scores["why"] for grade in grades(book)][:2] == [None, 2]
+
+
+@pytest.mark.parametrize(
+    ("kind", "body"),
+    [
+        ("override", {"student": 1, "question": "code", "score": 1, "reason": "Why"}),
+        ("rubric", {"question": "why", "text": "New", "points": 1}),
+        ("drop", {"question": "code", "mode": "leave-out", "reason": "Faulty"}),
+        ("comment", {"student": 1, "text": "Hello"}),
+        ("extension", {"student": 1, "due": "2030-04-01T00:00Z"}),
+    ],
+)
+def test_each_edit_is_logged_and_cannot_replace_what_it_has_not_seen(client, book, kind, body):
+    body = body | {"version": 0} | ({"digest": book.entry("ada").digest()} if kind == "override" else {})
+    assert [edit(client, kind, **body).status_code for _ in range(2)] == [200, 409]
+    assert edit(client, kind, **body | {"version": 1}).status_code == 200
+    assert client.get("/log").text.count("· ta</span>") == 2
+
+
+def test_a_mark_for_an_answer_that_was_replaced_meanwhile_is_refused(client, book):
+    seen = answers_on(client, "&student=2")
+    book.record(submission("bob"), result(answer="Rewritten"), "new")
+    assert edit(client, "mark", question="why", answers=seen).status_code == 409
+
+
+def test_two_tas_are_sent_to_different_answers(app):
+    first, second = signed_in(app), signed_in(app)
+    first.set_cookie("viewer", "1")
+    second.set_cookie("viewer", "2")
+    assert answers_on(first) == answers_on(first) != answers_on(second)
+
+
+@pytest.mark.parametrize(
+    ("kind", "body", "message"),
+    [
+        ("override", {"question": "code", "score": 11, "reason": "Typo"}, "between 0 and 10"),
+        ("override", {"question": "code", "score": 5, "reason": " "}, "Give a reason"),
+        ("override", {"question": "code", "score": "nan", "reason": "Why"}, "Check score"),
+        ("override", {"question": "other", "score": 1, "reason": "Why"}, "no question other"),
+        ("extension", {"due": "2020-01-01T00:00Z"}, "after the deadline"),
+        ("extension", {"due": "2031-01-01T00:00"}, "Check due"),
+    ],
+)
+def test_bad_edits_are_explained(client, book, kind, body, message):
+    digest = {"digest": book.entry("ada").digest()} if kind == "override" else {}
+    response = edit(client, kind, student=1, version=0, **body, **digest)
+    assert (response.status_code, book.last_change()) == (400, 0)
+    assert message in response.json["message"]
+
+
+def test_doubted_scores_can_be_accepted(client, book):
+    book.record(submission("bob"), result(status="needs-review", cause="Another assignment"), "key")
+    assert "Accept these scores" in client.get("/students/2").text
+    edit(client, "accept", student=2, digest=book.entry("bob").digest())
+    assert "Another assignment" not in client.get("/students/2").text
+
+
+def test_an_answers_plots_are_served_and_never_grouped_with_other_plots(client, book):
+    for student, picture in [("ada", b"one"), ("bob", b"two")]:
+        work = submission(student, notebook("x = 1", plot_cell(base64.b64encode(picture).decode())))
+        book.record(work, result(answer="The same words", cells=(2,)), "key")
+    assert len(answers_on(client)) == 1
+    assert client.get("/students/2/plots/0?question=why").data == b"two"
+    assert client.get("/students/2/plots/1?question=why").status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("content", "shown"),
+    [
+        (b"# %%\nmarker = 1\n", "marker"),
+        (b'\xef\xbb\xbf{"cells": [{"source": "marker", "outputs": [7, {"text": 1}]}]}', "marker"),
+        (b'{"worksheets": [{"cells": [{"input": "x", "outputs": [{"png": "AAAA"}]}]}]}', "base64,AAAA"),
+        (notebook({"source": "x", "outputs": [{"text": ["spam\n"] * 10**5}]}), "output cut"),
+        (notebook({"source": "x", "outputs": [{"traceback": ["\x1b[31mKeyError\x1b[0m"]}]}), "<pre>KeyError</pre>"),
+        (notebook({"source": "x", "outputs": [{"data": {"text/html": f"<b>1</b>{MARKUP}"}}]}), "<b>1</b>"),
+        (notebook({"cell_type": "markdown", "source": "{{ 6 * 7 }} *new*"}), "{{ 6 * 7 }} <em>new</em>"),
+        (notebook({"cell_type": "raw", "source": MARKUP}), "&lt;script&gt;"),
+    ],
+    ids=["script", "damaged outputs", "version 3", "flood", "traceback", "html", "markdown", "raw"],
+)
+def test_any_readable_notebook_is_rendered_without_its_scripts(client, book, content, shown):
+    book.record(submission("bob", content).model_copy(update={"filename": "hw.py"}), result(), "key")
+    response = client.get("/students/2/notebook")
+    assert shown in response.text and len(response.text) < 50_000
+    assert not re.search(r"<script|<[^>]*onerror", response.text)
+    assert "sandbox" in response.headers["Content-Security-Policy"]
+
+
+def test_outputs_follow_the_log_even_after_a_crash_and_only_where_needed(book):
+    book.decide(Override(digest=book.entry("bob").digest(), score=1.25, reason="Why"), "bob", "code")
+    Publisher(book.folder).close()
+    assert "bob,1.25" in (book.folder / "grades.csv").read_text()
+    assert [path.name for path in (book.folder / "reports").iterdir()] == ["bob.html"]
+    book.decide(Drop(mode="leave-out", reason="Our fault"), question="code")
+    publish(book)
+    assert "Our fault" in (book.folder / "reports/ada.html").read_text()
+
+
+def test_staff_are_told_when_the_outputs_cannot_follow(book):
+    (book.folder / "grades.csv").mkdir()
+    book.decide(Drop(mode=None), question="code")
+    publisher = Publisher(book.folder)
+    publisher.close()
+    page = signed_in(create_app(Site(book.folder, "ta", publisher), "sesame")).get("/").text
+    assert "the reports are behind" in page and "Traceback" not in page
