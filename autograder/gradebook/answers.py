@@ -26,6 +26,10 @@ def saved_cells(submission: Submission) -> Notebook:
         return ()
 
 
+def answer_to(question: str, result: Result) -> WrittenAnswer | None:
+    return next((each.answer for each in result.questions if each.id == question), None)
+
+
 def answer_plots(answer: WrittenAnswer, cells: Notebook) -> list[Image]:
     return [image for number in answer.cells if 0 < number <= len(cells) for image in cells[number - 1].images]
 

@@ -131,7 +131,7 @@ def _is_doubted(entry: Entry, parts: dict[str, Part], history: History) -> bool:
     result = entry.summary
     if result is None or result.status in ("graded", "unreadable"):
         return False
-    if result.status == "error" and result.faulty:
+    if result.status == "error" and result.errors:
         return False  # the fault lies in those questions alone
     settled = all(part.source in ("override", "mark", "full-marks") for part in parts.values())
     return not settled and history.latest(Acceptance) != Acceptance(digest=entry.digest())

@@ -1,17 +1,30 @@
 """The little of a result that is read whenever a class is listed."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from autograder.results import Note, Result
+from autograder.results import Note, QuestionResult, Result
 from autograder.submission import Submission
 
 
 class Summary(NamedTuple):
+    """Plain values, which load several times faster than a Result. Records are built only when asked for."""
+
     status: str
     cause: str
     scores: dict[str, float | None]
-    faulty: bool  # the grader or a test was at fault in some question
-    flags: list[str]  # what staff must see
+    errors: dict[str, str]  # how each fault of the grader or a test begins, by question
+    flagged: list[dict[str, Any]]
+
+    @property
+    def questions(self) -> list[QuestionResult]:
+        """Without their tests."""
+        scores = self.scores.items()
+        return [QuestionResult(id=name, score=score, error=self.errors.get(name, "")) for name, score in scores]
+
+    @property
+    def notes(self) -> list[Note]:
+        """Those that staff must see, with one more for any questions that timed out."""
+        return [Note(**note) for note in self.flagged]
 
 
 def notes_of(submission: Submission, result: Result) -> tuple[Note, ...]:
@@ -19,12 +32,13 @@ def notes_of(submission: Submission, result: Result) -> tuple[Note, ...]:
 
 
 def summary_of(result: Result, notes: tuple[Note, ...]) -> Summary:
-    flags = [
-        f"Cell {note.cell}: {note.message}" if note.cell else note.message
-        for note in notes
-        if note.kind in ("timed-out", "attention")
-    ]
+    flagged = [note for note in notes if note.kind in ("timed-out", "attention")]
     if slow := [question.id for question in result.questions if any(test.timed_out for test in question.tests)]:
-        flags.append(f"Ran out of time in {', '.join(slow)}.")
-    scores = {question.id: question.score for question in result.questions}
-    return Summary(result.status, result.cause, scores, any(question.error for question in result.questions), flags)
+        flagged.append(Note(kind="timed-out", message=f"Ran out of time in {', '.join(slow)}."))
+    return Summary(
+        result.status,
+        result.cause,
+        {question.id: question.score for question in result.questions},
+        {question.id: question.error[:100] for question in result.questions if question.error},
+        [note.model_dump(exclude={"code"}) for note in flagged],
+    )

@@ -13,7 +13,7 @@ def reasons(config: Config, entry: Entry, grade: Grade) -> list[str]:
     stale = any(part.stale for part in grade.parts.values())
     if grade.status in ("unreadable", "error") or stale or grade.doubted:
         found.append(grade.cause)
-    found += summary.flags
+    found += [f"Cell {note.cell}: {note.message}" if note.cell else note.message for note in summary.notes]
     if config.deadline and entry.identity.late and not (entry.identity.submitted_at or grade.extension):
         found.append("The platform calls this late but gives no time, so no penalty was applied.")
     return found
