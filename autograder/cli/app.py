@@ -6,12 +6,15 @@ import typer
 
 from autograder.cli.build import build
 from autograder.cli.check import check
+from autograder.cli.demo import demo
+from autograder.cli.doctor import doctor
 from autograder.cli.export import export
 from autograder.cli.extend import extend
 from autograder.cli.grade import grade
 from autograder.cli.gradescope import gradescope
 from autograder.cli.reports import reports
 from autograder.cli.review import review
+from autograder.cli.scaffold import init, new
 from autograder.cli.similarity import similarity
 from autograder.cli.terminal import plain
 from autograder.cli.validate import validate
@@ -24,6 +27,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode="markdown",
 )
+app.command()(demo)
+app.command()(init)
+app.command()(new)
 app.command()(build)
 app.command()(validate)
 app.command()(check)
@@ -34,6 +40,7 @@ app.command()(similarity)
 app.command()(export)
 app.command()(extend)
 app.command()(gradescope)
+app.command()(doctor)
 
 
 def main() -> None:
@@ -41,3 +48,5 @@ def main() -> None:
         app(prog_name="autograder")
     except UserError as error:
         sys.exit(f"Error: {plain(error)}")
+    except OSError as error:
+        sys.exit(f"Error: {plain(error.filename or 'a file')} can't be used: {error.strerror or error}.")

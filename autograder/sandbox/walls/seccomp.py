@@ -51,7 +51,8 @@ class Filter:
 
         answer(errno.EPERM, _ALWAYS)
         answer(
-            errno.ENOSYS, [name for name in _ABSENT.split() if pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name) != -1]
+            errno.ENOSYS,
+            [name for name in _ABSENT.split() if pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name) != -1],
         )
         for flag in (linux.NEW_USER, _CLONE_PARENT):
             answer(errno.EPERM, "clone", masked(0, flag, flag))

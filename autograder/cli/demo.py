@@ -1,0 +1,32 @@
+"""`autograder demo`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.cli.grade import summarise
+from autograder.cli.terminal import NoSandboxOption, SandboxChoice, SandboxOption, progress_bar, sandbox_for_own_code
+
+
+def demo(
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="[NAME]...", help="This course's assignments to show.")
+    ] = None,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Gets a folder for each assignment.")] = Path("demo"),
+    students: Annotated[int, typer.Option(min=1, max=10_000, help="The size of the class.")] = 30,
+    sandbox: SandboxOption = SandboxChoice.auto,
+    no_sandbox: NoSandboxOption = False,
+) -> None:
+    """Grade a made-up class, and say where the reports are. Outside a course, it uses a small built-in assignment."""
+    from autograder.authoring.demo import demo_assignments, write_class
+    from autograder.batch.run import Options, grade_class
+
+    options = Options(sandbox=sandbox_for_own_code(sandbox, no_sandbox))
+    for folder in demo_assignments(names or [], out):
+        results = out / folder.name
+        typer.echo(f"\nMaking up a class of {students} for {folder.name}.")
+        with progress_bar(f"Grading {folder.name}") as progress:
+            write_class(folder, students, results / "submissions", options.sandbox)
+            batch = grade_class(str(folder), [results / "submissions"], results, options, progress)
+        summarise(results, batch)
