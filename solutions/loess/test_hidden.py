@@ -225,19 +225,31 @@ def test_validation_curve(student, reference, rng, part):
     assert_close(curves[part], reference.validation_curve(*arguments)[part], name="The curve", hint=hint)
 
 
+@pytest.fixture
+def curves(rng):
+    """Bandwidths, training errors and validation errors."""
+    training = np.sort(rng.uniform(1, 4, size=6))
+    return np.geomspace(0.3, 90, 6), training, training + rng.uniform(0.5, 2, size=6)
+
+
 @pytest.mark.question("plot")
-def test_plot(student, rng):
-    """Both curves are drawn against τ, on a logarithmic axis, with labels and a legend."""
-    taus, training = np.geomspace(0.3, 90, 6), np.sort(rng.uniform(1, 4, size=6))
-    validation = training + rng.uniform(0.5, 2, size=6)
-    plot = draw(student.plot_validation_curve, taus, training, validation)
+def test_plot_data(student, curves):
+    """Both curves are drawn against τ."""
+    taus, training, validation = curves
+    plot = draw(student.plot_validation_curve, *curves)
     hint = "Plot the arguments as they are, and make the axis logarithmic rather than taking logs yourself."
     label = assert_plotted(plot, taus, training, what="the training error against τ", hint=hint).label.lower()
     assert_plotted(plot, taus, validation, what="the validation error against τ", hint=hint)
-    assert_scale(plot, x="log", hint=hint)
-    assert_labelled(plot, legend=2, hint="A reader should be able to tell what is plotted without seeing your code.")
     swapped = "valid" in label and "train" not in label
     assert_that(not swapped, "The training curve is labelled as validation.", observed="swapped")
+
+
+@pytest.mark.question("plot")
+def test_plot_axes(student, curves):
+    """The τ axis is logarithmic, and there are labels and a legend."""
+    plot = draw(student.plot_validation_curve, *curves)
+    assert_scale(plot, x="log", hint="Each τ is a multiple of the last, so a logarithmic axis spaces them evenly.")
+    assert_labelled(plot, legend=2, hint="A reader should be able to tell what is plotted without seeing your code.")
 
 
 def favoured_by_own_curve(student):
