@@ -10,6 +10,7 @@
 #
 # There are 100 core points and 8 of extra credit. Allow 4 to 6 hours. `check` runs the public tests only: your marks
 # come from hidden tests of the same tasks, and for a concept question `check` looks only at the form of your answer.
+# Give a choice as a letter in quotes, and several choices as a list of them.
 # Cells marked `# EXPERIMENT` are yours to run and change, and are not graded.
 #
 # *Data: the sentence polarity data set of Pang and Lee, 2005 (CC BY 4.0).*

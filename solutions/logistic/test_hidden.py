@@ -16,6 +16,7 @@ from autograder.testing import (
     assert_from_scratch,
     assert_gradient,
     assert_labelled,
+    assert_no_overflow,
     assert_number,
     assert_plotted,
     assert_scale,
@@ -24,7 +25,6 @@ from autograder.testing import (
     classification_target,
     draw,
 )
-from autograder.testing.overflow import assert_no_overflow
 
 CLASSIFIERS = [f"sklearn.{name}" for name in ("linear_model", "naive_bayes", "svm", "ensemble", "neural_network")]
 SIZES = [30, 100, 300, 1000, 2000, 3000]

@@ -8,13 +8,13 @@ from autograder.testing import (
     assert_equal,
     assert_from_scratch,
     assert_labelled,
+    assert_no_overflow,
     assert_number_form,
     assert_scale,
     assert_that,
     classification_target,
     draw,
 )
-from autograder.testing.overflow import assert_no_overflow
 
 CLASSIFIERS = [f"sklearn.{name}" for name in ("linear_model", "naive_bayes", "svm", "ensemble", "neural_network")]
 X = np.array([[1.0, 2.0], [1.0, -1.0], [1.0, 0.5], [1.0, 1.0]])
@@ -28,6 +28,7 @@ def test_sigmoid_values(student):
     """The sigmoid of −2, 0 and 2."""
     result = assert_from_scratch(student.sigmoid, np.array([-2.0, 0.0, 2.0]), forbid="scipy.special.expit")
     assert_close(result, [0.119203, 0.5, 0.880797])
+    assert_close(student.sigmoid(2.0), 0.880797, hint="A plain number has to work too.")
 
 
 @pytest.mark.question("sigmoid", hint="Never raise e to a large positive power, even in a branch that isn't used.")

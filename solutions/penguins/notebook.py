@@ -11,6 +11,7 @@
 #
 # There are 100 core points and 5 of extra credit. Allow 3 to 5 hours. `check` runs the public tests only: your marks
 # come from hidden tests of the same tasks, and for a concept question `check` looks only at the form of your answer.
+# Give a choice as a letter in quotes, and several choices as a list of them.
 # Cells marked `# EXPERIMENT` are yours to run and change, and are not graded.
 #
 # *Data: Gorman, Williams and Fraser, Palmer Station LTER; packaged by Horst, Hill and Gorman (CC0).*

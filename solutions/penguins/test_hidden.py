@@ -30,8 +30,8 @@ COMPARE = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator
 KS = [1, 3, 7, 15, 31, 61, 121, 181]
 
 # Mistakes on the 100 birds. Scaled logistic regression (C from 0.1 to 100), scaled neighbours (k up to 31), scaled
-# SVMs, discriminant analysis, naive Bayes and forests: 0 to 4. One unpruned tree: 2 to 5. A tree of depth 2 or 3: 6.
-# Unscaled neighbours: 11 to 20. An unscaled SVM, or no bill length: 20 to 25.
+# SVMs, discriminant analysis and naive Bayes: 0 to 4. A forest or an unpruned tree, over 40 seeds: 2 to 5.
+# A tree of depth 2 or 3: 6. Unscaled neighbours: 11 to 20. An unscaled SVM, or no bill length: 20 to 25.
 TIERS = {0.15: 0.3, 0.08: 0.6, 0.05: 1.0}
 
 
