@@ -2,24 +2,18 @@
 
 from typing import Any, NamedTuple
 
-from autograder.results import Note, QuestionResult, Result
+from autograder.results import Note, Result
 from autograder.submission import Submission
 
 
 class Summary(NamedTuple):
-    """Plain values, which load several times faster than a Result. Records are built only when asked for."""
+    """Plain values, which load several times faster than a Result."""
 
     status: str
     cause: str
     scores: dict[str, float | None]
     errors: dict[str, str]  # how each fault of the grader or a test begins, by question
     flagged: list[dict[str, Any]]
-
-    @property
-    def questions(self) -> list[QuestionResult]:
-        """Without their tests."""
-        scores = self.scores.items()
-        return [QuestionResult(id=name, score=score, error=self.errors.get(name, "")) for name, score in scores]
 
     @property
     def notes(self) -> list[Note]:

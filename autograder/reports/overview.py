@@ -20,7 +20,8 @@ MAX_CODE_CHARACTERS = 2000
 LEADERS = 10
 BINS_A_TIER = 4
 
-_CHECK = re.compile(r"""^check\(\s*["']([^"'\n]+)["']""", re.MULTILINE)
+# Only for pointing a reader at a cell. The judge finds checks by parsing, which costs too much here.
+CHECK = re.compile(r"""^check\(\s*["']([^"'\n]+)["']""", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +42,7 @@ class TargetChart:
     by_tier: Counter[int]
     leaders: list[Attempt]
     claims: list[Attempt]
+    dots: Counter[tuple[int, int, bool]]  # students by place on the axis: measured, claimed, and whether too low
 
 
 def class_page(book: Gradebook) -> str:
@@ -102,7 +104,9 @@ def _chart(target: Target) -> TargetChart:
         last = (axis.band(attempt.value) + 1) * BINS_A_TIER - 1
         bins[max(last - BINS_A_TIER + 1, min(last, int(axis(attempt.value) / 100 * len(bins))))] += 1
     leaders = sorted(attempts, key=lambda attempt: attempt.value)[:LEADERS]
-    return TargetChart(target, axis, bins, Counter(axis.band(each.value) for each in attempts), leaders, claims)
+    by_tier = Counter(axis.band(attempt.value) for attempt in attempts)
+    dots = Counter((round(axis(each.value)), round(axis(each.claimed or 0)), each.optimistic) for each in claims)
+    return TargetChart(target, axis, bins, by_tier, leaders, claims, dots)
 
 
 def _example_code(book: Gradebook, group: Unexplained) -> str:
@@ -114,7 +118,7 @@ def _example_code(book: Gradebook, group: Unexplained) -> str:
             continue
         if cell.source not in given:
             written.append(cell.source)
-        if checked := _CHECK.findall(cell.source):
+        if checked := CHECK.findall(cell.source):
             if group.question in checked:
                 return "\n\n".join(written)[:MAX_CODE_CHARACTERS]
             written = []

@@ -9,6 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 _REPORTS = Path(__file__).parent
+_SOFT_BREAK = re.compile(r"(?<=\S)\n(?![\s*+#>|$-]|\d+[.)] )")
 _CODE = re.compile(r"`([^`\n]+)`")
 
 
@@ -27,7 +28,7 @@ def environment(folder: Path) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    made.filters.update(points=points, percent=percent, prose=prose, when=when, count=count, error=error)
+    made.filters.update(points=points, percent=percent, prose=prose, reflow=reflow, when=when, count=count, error=error)
     made.globals.update(style=lambda name: _style(folder, name), base_style=_style(_REPORTS, "base.css"))
     return made
 
@@ -55,6 +56,11 @@ def count(number: int, noun: str) -> str:
 
 def when(moment: datetime) -> str:
     return f"{moment.day} {moment:%b %Y, %H:%M %Z}".strip()
+
+
+def reflow(text: str) -> str:
+    """Joins the lines of each Markdown paragraph, as a notebook does when it shows them."""
+    return text if "```" in text else _SOFT_BREAK.sub(" ", text)
 
 
 def prose(text: str) -> Markup:

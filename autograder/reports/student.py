@@ -1,6 +1,6 @@
 """A student's report. Only what this module copies out of a result can reach the page."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from autograder.course.config import Question
 from autograder.gradebook.answers import saved_cells
@@ -11,7 +11,7 @@ from autograder.gradebook.summary import notes_of
 from autograder.notebook.cells import Image, Notebook
 from autograder.reports.pages import render
 from autograder.reports.targets import Picture, picture
-from autograder.results import Choice, QuestionResult, TestResult
+from autograder.results import Choice, Measurement, QuestionResult, TestResult
 
 MAX_PLOT_CHARACTERS = 2 * 2**20
 MAX_PLOTS = 24
@@ -38,6 +38,7 @@ class Concept:
 class Section:
     """One question as its student sees it."""
 
+    name: str
     title: str
     question: Question
     part: Part
@@ -56,6 +57,12 @@ class Section:
         if self.question.points == 0 and self.causes:
             return "none"
         return "full" if score >= self.question.points - 1e-4 else "some" if score > 0 else "none"
+
+    @property
+    def folded(self) -> bool:
+        """Whether it has so little to tell that one line will do."""
+        told = self.causes or self.targets or any(concept.choice.key for concept in self.concepts)
+        return self.state == "full" and self.part.source == "tests" and not told
 
     @property
     def advice(self) -> list[str]:
@@ -89,6 +96,7 @@ def student_page(book: Gradebook, entry: Entry) -> str:
         grade=grade,
         earned=sum(section.part.score or 0 for section in known) if known else None,
         waiting=sum(each.question.points for each in sections if each.state == "waiting" and not each.question.extra),
+        extra=sum(section.part.score or 0 for section in known if section.question.extra),
         sections=sections,
         first=_first_to_fix(sections),
         notes=notes_of(submission, result) if submission and result else (),
@@ -104,6 +112,7 @@ def _section(name: str, question: Question, part: Part, result: QuestionResult |
     failed = [test for test in tests if test.outcome != "passed"]
     listed = {test.title for test in tests if test.outcome != "passed" or test.choice or test.measurement}
     return Section(
+        name=name,
         title=question.title or name,
         question=question,
         part=part,
@@ -111,9 +120,15 @@ def _section(name: str, question: Question, part: Part, result: QuestionResult |
         causes=_causes(failed),
         passed=tuple(dict.fromkeys(test.title for test in tests if test.title not in listed)),
         concepts=tuple(_concept(test, test.choice, revealed) for test in tests if test.choice),
-        targets=tuple(picture(test.measurement) for test in tests if test.measurement),
+        targets=tuple(_picture(test, test.measurement, result.mistake) for test in tests if test.measurement),
         answer=result.answer.text[:MAX_ANSWER_CHARACTERS] if result.answer else None,
     )
+
+
+def _picture(test: TestResult, measured: Measurement, mistake: str) -> Picture:
+    drawn = picture(measured)
+    # When a known bug puts the error outside every tier, the figures say nothing about the model's fit.
+    return replace(drawn, readings=()) if mistake and test.outcome == "failed" else drawn
 
 
 def _concept(test: TestResult, choice: Choice, revealed: bool) -> Concept:

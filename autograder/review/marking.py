@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from autograder.gradebook.answers import Answer
+from autograder.gradebook.answers import Answer, answer_to, saved_cells
 from autograder.gradebook.changes import Mark, Override, mark_of
 from autograder.gradebook.scores import is_readable
 from autograder.gradebook.store import Entry, Gradebook
@@ -98,6 +98,18 @@ def next_to_mark(groups: list[Group], start: int, taken: set[int]) -> int:
     """The first group from `start` on, wrapping round, that waits for a mark; if possible one that nobody has open."""
     waiting = [index for index, group in enumerate(groups) if group.waiting]
     return min(waiting, key=lambda index: (groups[index].number in taken, index < start), default=start)
+
+
+def prompt_of(book: Gradebook, question: str, groups: list[Group]) -> str:
+    """The handout's Markdown cell that stands just above a student's answer, which is where the question is asked."""
+    answered = (each.entries[0] for group in groups for each in group.wordings if each.answer.text or each.answer.plots)
+    entry = next(answered, None)
+    answer = entry and answer_to(question, book.result(entry.identity.student))
+    if not (entry and answer and answer.cells):
+        return ""
+    given = {cell.source.strip() for cell in book.assignment().handout if cell.kind == "markdown"}
+    above = saved_cells(book.submission(entry.identity.student))[: answer.cells[0] - 1]
+    return next((cell.source for cell in reversed(above) if cell.source.strip() in given), "")
 
 
 def reusable_comments(groups: list[Group]) -> list[str]:

@@ -18,6 +18,7 @@ from traitlets.config import Config
 from autograder.errors import Unreadable
 from autograder.notebook.cells import Cell, Notebook
 from autograder.notebook.read import read_notebook
+from autograder.reports.overview import CHECK
 from autograder.reports.pages import render
 from autograder.submission import Submission
 
@@ -51,6 +52,7 @@ def _file(filename: str, content: bytes, given: set[str], anchor: str) -> str:
     document = nbformat.v4.new_notebook()
     for number, (cell, outputs) in enumerate(zip(cells, _outputs(content, cells), strict=True), 1):
         metadata = {"number": number, "anchor": f"{anchor}-{number}", "given": cell.source.strip() in given}
+        metadata["checks"] = CHECK.findall(cell.source)
         node = {"id": f"c{number}", "cell_type": cell.kind, "source": cell.source, "metadata": metadata}
         extra = {"outputs": outputs, "execution_count": None} if cell.kind == "code" else {}
         document.cells.append(nbformat.from_dict(node | extra))
@@ -97,12 +99,11 @@ def _clean(html: str) -> str:
 
 # Most cells are the handout's, and so the same for everyone.
 @lru_cache(maxsize=1024)
-def _markdown(source: str) -> str:
-    return (
-        _clean(markdown2html_mistune(source).replace("&#182;", ""))
-        if len(source) <= MAX_STYLED
-        else f"<pre>{escape(source)}</pre>"
-    )
+def markdown(source: str) -> Markup:
+    if len(source) > MAX_STYLED:
+        return Markup("<pre>{}</pre>").format(source)
+    # nbconvert gives each heading a link of its own, written as a pilcrow.
+    return Markup(_clean(markdown2html_mistune(source).replace("&#182;", "")))
 
 
 @lru_cache(maxsize=1024)
@@ -120,7 +121,7 @@ def _exporter() -> TemplateExporter:
     return TemplateExporter(
         raw_template=(_HERE / "templates" / "cells.html.j2").read_text(encoding="utf-8"),
         template_name="base",
-        filters={"safe_code": _code, "safe_markdown": _markdown, "safe_html": _clean},
+        filters={"safe_code": _code, "safe_markdown": markdown, "safe_html": _clean},
         default_preprocessors=[],
         config=Config({"NbConvertBase": {"display_data_priority": _SHOWN}}),
     )

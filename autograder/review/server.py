@@ -1,8 +1,8 @@
 """Serves the review page with waitress, on loopback only."""
 
 import gc
-import getpass
 import logging
+import os
 import secrets
 import signal
 from collections.abc import Callable
@@ -27,7 +27,7 @@ def serve(folder: Path, port: int, ready: Callable[[str], None]) -> None:
         book.assignment()
         token, publisher = secrets.token_urlsafe(24), Publisher(folder)
         try:
-            app = create_app(Site(folder, getpass.getuser(), publisher), token)
+            app = create_app(Site(folder, os.environ.get("USER", "staff"), publisher), token)
             try:
                 server = create_server(
                     app, host=LOOPBACK[0], port=port, threads=8, max_request_body_size=MAX_REQUEST_BYTES

@@ -8,7 +8,7 @@ from datetime import datetime
 from flask import Blueprint, Response, abort, request, send_from_directory
 
 from autograder.gradebook import changes
-from autograder.gradebook.answers import answer_plots, saved_cells
+from autograder.gradebook.answers import answer_plots, answer_to, saved_cells
 from autograder.gradebook.changes import Change
 from autograder.gradebook.scores import Scheme, scheme_of
 from autograder.gradebook.store import Entry
@@ -20,8 +20,8 @@ from autograder.review.edits import entry_of
 from autograder.review.grouping import differences
 from autograder.review.guard import INERT
 from autograder.review.log import describe
-from autograder.review.marking import groups_of, next_to_mark, reusable_comments
-from autograder.review.notebook import notebook_page
+from autograder.review.marking import groups_of, next_to_mark, prompt_of, reusable_comments
+from autograder.review.notebook import markdown, notebook_page
 from autograder.review.site import gradebook, page, site
 
 ROWS_A_PAGE = 100
@@ -102,6 +102,7 @@ def mark() -> str:
         rubric_version=scheme.policy.version(changes.RubricEdit, name),
         group=groups[index].only(number) if alone else groups[index],
         alone=alone,
+        prompt=markdown(prompt_of(book, name, groups)),
         shared=groups[index].number in taken,
         index=index,
         groups=groups,
@@ -149,10 +150,10 @@ def report(number: int) -> Response:
 @views.get(f"{STUDENT}/plots/<int:index>")
 def plot(number: int, index: int) -> Response:
     book = gradebook()
-    name, question = entry_of(book, number).identity.student, request.args.get("question")
-    answers = [each.answer for each in book.result(name).questions if each.id == question and each.answer]
+    name = entry_of(book, number).identity.student
+    answer = answer_to(request.args.get("question", ""), book.result(name)) or abort(404, "There is no such answer.")
     try:
-        image = answer_plots(answers[0], saved_cells(book.submission(name)))[index]
+        image = answer_plots(answer, saved_cells(book.submission(name)))[index]
         return Response(base64.b64decode(image.base64), mimetype=image.mime)
     except (IndexError, binascii.Error):
         abort(404, "There is no such plot.")

@@ -127,3 +127,14 @@ def test_the_axis_keeps_order_and_holds_any_value(tiers):
     places = [axis(value) for value in values]
     assert places == sorted(places) and places[0] >= 0 and places[-1] <= 100 and 0 <= axis(math.nan) <= 100
     assert axis.bands[axis.band(min(tiers)[0])].share == 1
+
+
+def test_a_named_mistake_stands_beside_a_misconception_and_replaces_a_reading_that_it_makes_void(tmp_path):
+    tests = (ran(choice=CHOICE), ran(measurement=measured(15, 14)))
+    assert "Underfitting" in page_for(tmp_path, result(0, tests=tests))
+    page = page_for(tmp_path, result(0, tests=tests, mistake="You ignore the arguments."))
+    assert "You ignore the arguments." in page and "Stable is not unbiased." in page and "Underfitting" not in page
+
+
+def test_an_answers_paragraphs_are_joined_but_its_lists_are_not(tmp_path):
+    assert "one two\n\nthree\n- a\n2. b" in page_for(tmp_path, result(answer="one\ntwo\n\nthree\n- a\n2. b"))

@@ -13,7 +13,9 @@ def browser():
     if chromium is None and not os.environ.get("CI"):
         pytest.skip("There is no chromium on PATH.")
     assert chromium, "CI must install chromium."
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=30_000)
 
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
         yield browser

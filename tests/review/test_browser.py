@@ -18,7 +18,6 @@ from autograder.results import Choice, Note
 from autograder.similarity.compare import compare_class
 from autograder.submission import Person
 
-expect.set_options(timeout=30_000)
 COMMON = "A small tau follows the noise in the nearest few days, so the variance of the fit is high"
 
 
