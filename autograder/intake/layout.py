@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 from autograder.course.assignment import Assignment
@@ -61,10 +62,20 @@ class Layout:
             return False
         owners = self._owners(inside, names.stem(root.name))
         if isinstance(root, Folder):
-            if owners or self._vocabulary.is_class(root.name):
-                return True
-            return alone and not any(self._is_gradable(file) for _, file in walk(root.children))
-        return len(owners) > (0 if self._vocabulary.is_class(root.name) else 1)
+            return bool(owners) or self._vocabulary.is_class(root.name) or (alone and not self._is_one_folder(root))
+        if self._vocabulary.is_class(root.name):
+            return bool(owners)
+        return len(owners) > 1 and (not self._has_ordinary_notebook(inside) or self._have_attempts(owners, 2))
+
+    def _is_one_folder(self, folder: Folder) -> bool:
+        """For the only path of a command, whose names could be one student's or a few trials side by side."""
+        work = [(parts, file) for parts, file in walk(folder.children) if self._is_gradable(file)]
+        tops = {parts[0] for parts, _ in work}
+        on_top = [file.name for parts, file in work if len(parts) == 1]
+        if not on_top:
+            return len(tops) == 1
+        named = all(self._vocabulary.is_homework(name, folder.name) for name in on_top)
+        return named and sum(self._is_attempt(file) for parts, file in work if len(parts) == 1) <= 1
 
     def _is_class(self, inside: Folder, alone: bool) -> bool:
         """For a folder or zip inside a class: one student's, unless there is good evidence of several."""
@@ -74,17 +85,19 @@ class Layout:
         if self._vocabulary.is_class(inside.name):
             return bool(owners)
         needed = 2 if alone else 3
-        if len(owners) < needed:
+        if len(owners) < needed or self._has_ordinary_notebook(inside) or not self._have_attempts(owners, needed):
             return False
-        if any(names.is_notebook(node.name) and not self._vocabulary.personal(node.name) for node in inside.children):
-            return False
-        worked = 0
-        for files in owners.values():
-            worked += any(map(self._is_attempt, files))
-            if worked == needed:
-                self.warnings.append(f"{inside.origin} holds several students' work, so each has a row.")
-                return True
-        return False
+        self.warnings.append(f"{inside.origin} holds several students' work, so each has a row.")
+        return True
+
+    def _has_ordinary_notebook(self, folder: Folder) -> bool:
+        return any(
+            names.is_notebook(node.name) and not self._vocabulary.personal(node.name) for node in folder.children
+        )
+
+    def _have_attempts(self, owners: dict[str, list[File]], needed: int) -> bool:
+        attempted = (owner for owner, files in owners.items() if any(map(self._is_attempt, files)))
+        return len(list(islice(attempted, needed))) == needed
 
     def _holds_download(self, folder: Folder) -> bool:
         while len(folder.children) == 1 and not self._is_download(only := folder.children[0]):

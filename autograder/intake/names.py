@@ -62,6 +62,11 @@ class Vocabulary:
         """The part of a name that could be a student's, besides the name of the folder's owner."""
         return self._without(_OTTER_TIME.sub("", stem(name)), _WORK_WORDS | set(words(owner)))
 
+    def is_homework(self, name: str, owner: str) -> bool:
+        """Whether it names the assignment or the folder's owner, or is what Jupyter calls a new notebook."""
+        telling = self._assignment | _COURSE_WORDS | {"untitled", *words(owner)}
+        return not telling.isdisjoint(words(stem(name)))
+
     def is_class(self, name: str) -> bool:
         """Whether it is a name like "submissions" or "section 2"."""
         return any(word.isalpha() for word in words(stem(name))) and not self._without(stem(name), _CLASS_WORDS)

@@ -51,6 +51,7 @@ def test_a_class_in_any_layout(tmp_path, layout, name):
         {"alice.zip": zipped({"stats.ipynb": A, **OTTER})},
         {"alice.zip": zipped({"Desktop/ML course/stats.ipynb": A})},
         {"alice.zip": zipped({"stats.ipynb": A, "kernels.ipynb": OTHER})},
+        {"alice.zip": zipped({"stats.ipynb": A, "kernels.ipynb": OTHER, "plots.ipynb": OTHER})},
         {"alice.zip": zipped({"inner.zip": zipped({"stats.ipynb": A})})},
     ],
 )
@@ -76,6 +77,21 @@ def test_a_name_is_the_same_alone_in_a_class_and_after_late_work(tmp_path, files
 def test_each_file_of_a_class_is_a_student(tmp_path, stems):
     expected = dict(zip(stems, [A, B, C], strict=True))
     assert contents(write(tmp_path / "subs", {f"{stem}.ipynb": text for stem, text in expected.items()})) == expected
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"solution.ipynb": A},
+        {"solution.ipynb": A, "blank.ipynb": HANDOUT},
+        {"stats.ipynb": A, "stats (1).ipynb": B},
+        {"trial1.ipynb": A, "trial2.ipynb": B},
+        {"solution/stats.ipynb": A, "blank/stats.ipynb": HANDOUT},
+    ],
+)
+def test_a_folder_with_any_name_can_hold_a_few_trials(tmp_path, files):
+    expected = {name.partition("/")[0].removesuffix(".ipynb"): content for name, content in files.items()}
+    assert contents(write(tmp_path / "trial", files)) == expected
 
 
 def test_a_folder_of_several_students_is_split_or_reported(tmp_path):

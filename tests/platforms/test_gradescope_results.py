@@ -8,7 +8,7 @@ from autograder.course.config import Config
 from autograder.platforms.gradescope.metadata import Metadata
 from autograder.platforms.gradescope.results import locked_results, results_json
 from autograder.platforms.gradescope.settings import Settings
-from autograder.results import Choice, Measurement, QuestionResult, Result, TestResult
+from autograder.results import Choice, Measurement, Note, QuestionResult, Result, TestResult
 
 QUESTIONS = {
     "mean": {"points": 4},
@@ -41,7 +41,8 @@ def graded(mean=1.0, error=ERROR):
         QuestionResult(id="bonus", score=2),
         QuestionResult(id="essay", score=None),
     )
-    return Result(status="graded", questions=questions)
+    second_chance = [] if mean == 4 else [Note(kind="repaired", message="A right `mean` stood in for yours.")]
+    return Result(status="graded", questions=questions, notes=second_chance)
 
 
 def document(result=None, now=OPEN, metadata=METADATA, deadline=None, finished=True, **settings):

@@ -144,3 +144,52 @@ SAVED_AS = {
     "with a separator line": {"above": "sep=;\n", "delimiter": ";"},
     "all quoted, in capitals": {"quoting": csv.QUOTE_ALL, "case": str.upper},
 }
+
+
+NOTEBOOK = """# %%
+import numpy as np
+from autograder import check
+
+# %%
+def mean(xs):
+    # BEGIN SOLUTION
+    return sum(xs) / len(xs)
+    # END SOLUTION
+
+# %%
+check("mean")
+
+# %%
+class Line:
+    def __init__(self, X, y):
+        # BEGIN SOLUTION
+        self.slope, self.offset = np.polyfit(X[:, 0], y, 1)
+        # END SOLUTION
+
+    def predict(self, X):
+        return self.slope * X[:, 0] + self.offset
+
+# %%
+check("line")
+"""
+TESTS = '''import numpy as np
+import pytest
+from autograder.testing import assert_close, regression_target
+
+@pytest.mark.question("mean")
+def test_mean(student):
+    """The mean of three numbers."""
+    assert_close(student.mean([1, 2, 6]), 3)
+
+@pytest.mark.question("line")
+def test_line(student):
+    """Held-out error."""
+    X = np.arange(80.0)[:, None]
+    y = 2 * X[:, 0] + np.sin(X[:, 0])
+    regression_target(student.Line, train=(X[:50], y[:50]), held_out=(X[50:], y[50:]), tiers={5: 0.5, 1: 1.0})
+'''
+COURSE = {
+    "solutions/stats/assignment.toml": 'title = "Stats"\n[questions.mean]\npoints = 4\n[questions.line]\npoints = 6\n',
+    "solutions/stats/notebook.py": NOTEBOOK,
+    "solutions/stats/test_hidden.py": TESTS,
+}

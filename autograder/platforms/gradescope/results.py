@@ -20,6 +20,9 @@ def results_json(
     questions = [judged[name] for name in config.autograded if name in judged]
     penalty = config.deadline.penalty(metadata.created_at, metadata.due) if config.deadline else 0.0
     tests = [test for question in questions for test in _tests(question, config, settings)]
+    # A note that is not about a cell may tell of a second chance, and so of a hidden test that failed.
+    if remarks := [note.message for note in result.notes if not note.cell]:
+        tests.append(_entry("Notes", f"{len(config.questions) + 1}", _later(settings), remarks, None))
     document = {
         "score": round(sum(question.score or 0 for question in questions) * (1 - penalty), 4),
         "output": "\n\n".join(_summary(result, config, settings, penalty, finished)),
@@ -65,7 +68,8 @@ def _summary(result: Result, config: Config, settings: Settings, penalty: float,
     if penalty:
         yield f"It is late, which costs {number(100 * penalty)}% of the autograded score."
     for note in result.notes:
-        yield "\n".join(filter(None, [f"Cell {note.cell}: {note.message}" if note.cell else note.message, note.code]))
+        if note.cell:
+            yield f"Cell {note.cell}: {note.message}\n{note.code}".strip()
 
 
 def _tests(question: QuestionResult, config: Config, settings: Settings) -> Iterator[Json]:
@@ -78,14 +82,17 @@ def _tests(question: QuestionResult, config: Config, settings: Settings) -> Iter
     if targets := _targets(question):
         lines = [f"{test.title}\n{_measured(measurement)}" for test, measurement in targets]
         yield _entry(f"{title}: held-out error", f"{place}.2", settings.errors, lines, None)
-        # The score gives the tier away.
-        visibility = max(visibility, settings.errors, key=get_args(Visibility).index)
+        visibility = _later(settings)  # the score gives the tier away
     lines = [question.mistake, *(_described(test) for test in question.tests if not test.public)]
     if question.score is None:
         yield _entry(title, f"{place}.3", visibility, ["The grader has no score for this question."], None)
     else:
         entry = _entry(title, f"{place}.3", visibility, lines, question.score >= spec.points)
         yield entry | {"score": round(question.score, 4), "max_score": 0 if spec.extra else spec.points}
+
+
+def _later(settings: Settings) -> Visibility:
+    return max(settings.hidden, settings.errors, key=get_args(Visibility).index)
 
 
 def _entry(name: str, place: str, visibility: Visibility, lines: Iterable[str], passed: bool | None) -> Json:
