@@ -63,7 +63,7 @@ def test_the_page_leads_with_the_score_and_the_earliest_core_loss(tmp_path):
         for name in questions
     ]
     page = page_for(tmp_path, Result(status="graded", questions=found), config=Config(title="T", questions=questions))
-    assert "8 / 15 Fix this first one Mistake in one ." in words(page)
+    assert "8 / 15 includes 1 of extra credit Fix this first one Mistake in one ." in words(page)
     assert "<code>one</code>" in page
 
 
