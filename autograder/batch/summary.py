@@ -32,7 +32,11 @@ def summary_of(folder: Path) -> Summary:
             if found := reasons(scheme.config, entry, grade):
                 attention.append((student, " ".join(found)))
             if grade.status == "error":
-                broken |= {q.id: q.error for q in book.result(student).questions if q.error and grade.scores.get(q.id, 0) is None}
+                broken |= {
+                    q.id: q.error
+                    for q in book.result(student).questions
+                    if q.error and grade.scores.get(q.id, 0) is None
+                }
     statuses = [(status, len(values), _mean(values)) for status, values in sorted(scores.items())]
     return Summary(scheme.config.title, statuses, attention, broken, unmarked)
 

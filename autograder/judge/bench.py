@@ -3,7 +3,6 @@
 import contextlib
 import pickle
 import time
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -119,7 +118,7 @@ class Bench:
             self._running: Statement | None = None
             try:
                 sandbox.channels[0].send([pickle.dumps(program)])
-                self._follow(self._session, numbers)
+                self._follow(self._session, program, numbers)
                 return self._session
             except EOFError:
                 stopped = sandbox.crash(snapshot=False)
@@ -176,11 +175,12 @@ class Bench:
         program = Program(tuple(steps()), sources, setup.files, setup.seed, setup.list_modules, setup.draw)
         return program, numbers | ({own: 0} if own else {})
 
-    def _follow(self, session: _Session, numbers: dict[str, int]) -> None:
+    def _follow(self, session: _Session, program: Program, numbers: dict[str, int]) -> None:
         """Reads the sandbox's progress until the notebook has run. Any of it may be forged."""
         sandbox, statements, journal = session.sandbox, self.plan.statements, self.journal
         limit = NOTEBOOK_FACTOR * self.setup.cell_seconds
-        started: Counter[int] = Counter()
+        runs_left = {step.number for step in program.steps if isinstance(step, Run)}
+        may_retry = set(runs_left)
         deadline = time.monotonic() + 20 * limit + 60
         while True:
             message = decode(sandbox.channels[0].receive(), str)
@@ -188,14 +188,15 @@ class Bench:
             if sandbox.cpu_seconds > limit or time.monotonic() > deadline:
                 raise Stopped(f"took the notebook past its time limit of {limit:.3g} s", timed_out=True)
             match message if type(message) is tuple and message and type(message[0]) is str else None, self._running:
-                case ("at", int(n)), _ if (
-                    0 <= n < len(statements) and started[n] < 2 and statements[n] not in journal.stopped
-                ):
-                    started[n] += 1
-                    self._running = statements[n]
+                case ("at", int(n)), _ if n in runs_left:
+                    runs_left.remove(n)
+                    number, self._running = n, statements[n]
                     sandbox.allow(self.setup.cell_seconds)
                 case ("failed", fields), Statement() as statement:
                     fault = journal.faults[statement] = Fault.read(fields, self.plan.sources)
+                    if number in may_retry:
+                        may_retry.remove(number)
+                        runs_left.add(number)
                     if fault.cause in EXHAUSTED:  # what it took would be missed by the statements after it
                         raise Stopped(EXHAUSTED[fault.cause])
                 case ("repaired", list(codes), list(files)), Statement() as statement:

@@ -21,6 +21,7 @@ import psutil
 
 from autograder.errors import UserError
 from autograder.sandbox.channel import Channel
+from autograder.sandbox.inside import files
 from autograder.sandbox.settings import Settings
 from autograder.sandbox.walls.bare import Bare, remove_tree, set_limit
 from autograder.sandbox.walls.choose import choose_wall
@@ -72,13 +73,14 @@ class _Fork:
 
 class _Server:
     def __init__(self, control: socket.socket, wall: Bare) -> None:
+        gc.disable()
+        files.install()
         from autograder.sandbox.inside import libraries, runner
 
         self.control, self.wall = control, wall
         self.libraries, self.runner = libraries, runner
         self.forks: dict[int, _Fork] = {}
         self.selector = selectors.PollSelector()
-        gc.disable()
         libraries.prepare(wall.settings, wall.unix_sockets)
         self.baseline = psutil.Process().memory_info()
         wall.seal()

@@ -1,6 +1,7 @@
 """Observations that can only be made next to the student's code: in the sandbox, or in their own kernel."""
 
 import copy
+import functools
 import sys
 import types
 from collections.abc import Callable, Iterable, Iterator
@@ -31,7 +32,7 @@ def call_without(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any], f
         except Exception:
             if not used:
                 raise
-    return (used[0], None) if used else ("", result)
+        return (used[0], None) if used else ("", result)
 
 
 _USED: list[str] = []
@@ -85,7 +86,7 @@ def _functions(name: str, target: Any) -> Iterator[types.FunctionType]:
                     yield from _functions(name, member)
     elif isinstance(target, type):
         for member in vars(target).values():
-            if isinstance(member, types.FunctionType):
+            if isinstance(member, types.FunctionType) and member.__module__ == target.__module__:
                 yield member
     elif isinstance(target, types.FunctionType):
         yield target
@@ -93,6 +94,7 @@ def _functions(name: str, target: Any) -> Iterator[types.FunctionType]:
         yield inner
 
 
+@functools.cache
 def _refusal(name: str, free_variables: int) -> types.CodeType:
     """Code that calls refuse(name). It has to close over as many variables as the code that it replaces."""
     cells = ", ".join(f"v{i}" for i in range(free_variables))

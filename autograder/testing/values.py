@@ -1,5 +1,6 @@
 """Checks of values. They diagnose in order: missing, type, shape, finiteness, then the worst element."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -20,11 +21,12 @@ def kind_of(value: Any) -> str:
     return _KINDS.get(type(value), "another kind of object")
 
 
-def _shape(shape: tuple[int, ...]) -> str:
+def _shape(shape: tuple[int, ...], wanted: tuple[int | None, ...]) -> str:
     if not shape:
         return "a single value"
-    # An empty array can have any lengths at all, which could spell out a hidden input.
-    return f"shape {shape}" if len(shape) <= 4 and (0 not in shape or max(shape) < 100) else "an unusual shape"
+    # Long or many sides could spell out a hidden input.
+    longest = 10 * math.prod(side or 100 for side in wanted) + 100
+    return f"shape {shape}" if len(shape) <= len(wanted) + 2 and max(shape) <= longest else "far too large a shape"
 
 
 def _present(value: Any, name: str, hint: str) -> None:
@@ -79,7 +81,7 @@ def _typed(value: Any, name: str, hint: str, numeric: bool) -> np.ndarray:
 def _shaped(array: np.ndarray, shape: tuple[int | None, ...], name: str, hint: str) -> None:
     if array.ndim != len(shape) or any(want not in (None, got) for got, want in zip(array.shape, shape, strict=True)):
         wanted = str(shape).replace("None", "any") if shape else "a single value"
-        raise CheckFailed(f"{name} has {_shape(array.shape)}; expected {wanted}.", hint=hint, observed=array)
+        raise CheckFailed(f"{name} has {_shape(array.shape, shape)}; expected {wanted}.", hint=hint, observed=array)
 
 
 def assert_close(

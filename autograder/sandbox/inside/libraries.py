@@ -11,11 +11,8 @@ import warnings
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from autograder.sandbox.inside import files
 from autograder.sandbox.settings import Settings
 from autograder.testing.imports import WhenImported
-
-files.install()
 
 # Figures that plt.show() has put away since the cell began.
 shown: list[Any] = []

@@ -1,0 +1,215 @@
+"""However the cells are arranged, and whatever else they do, right answers earn full marks."""
+
+import importlib.util
+
+import pytest
+from support.notebooks import before, cells, instead, kit, lost, question, scratch, shown
+
+from autograder.notebook.cells import Cell
+
+RIGHT = "def centre(x):\n    return x - x.mean()"
+WRONG = "def centre(x):\n    return x"
+STUB = next(cell.source for cell in kit().handout if "def centre" in cell.source)
+REFERENCE = kit().reference
+CODE = [cell.source for cell in REFERENCE if cell.kind == "code"]
+
+ARRANGEMENTS = {
+    "copied": instead("def centre", RIGHT, RIGHT),
+    "stub copy below the answer": instead("def centre", RIGHT, STUB),
+    "merged into one cell": cells("\n".join(CODE)),
+    "moved to the end": (*instead("def centre", STUB), *cells(RIGHT)),
+    "moved above its data": cells("total = points['y'].sum()") + instead("total = ", "pass"),
+    "no checks": tuple(cell for cell in REFERENCE if not cell.source.startswith("check(")),
+    "an older handout": (*instead('check("column")', 'check("sum")'), Cell("markdown", "An older closing remark")),
+    "name reused": (*REFERENCE, *cells("centre = 0; total = None; choice = 'z'")),
+    "fixed lower down": (*instead("def centre", WRONG), *cells(RIGHT)),
+    "helper fixed lower down": (
+        *instead("def centre", "def mid(x): return 0\ndef centre(x): return x - mid(x)"),
+        *cells("def mid(x): return x.mean()"),
+    ),
+    "broken lower down": (*REFERENCE, *cells(WRONG)),
+    "from an experiment": instead("total = ", "# EXPERIMENT\nparts = list(points['y'])", "total = sum(parts)"),
+    "filled by an experiment": instead(
+        "total = ", "parts = []", "# EXPERIMENT\nfor v in points['y']:\n    parts.append(v)", "total = sum(parts)"
+    ),
+    "answered in an experiment": instead("def centre", STUB, f"# EXPERIMENT\n{RIGHT}\nwhile True: pass"),
+    "our names": scratch("t = check = test = input = 3", "pd = None", "def test(): pass"),
+    "np reused": (*REFERENCE, *cells("np = 5")),
+    "magics": scratch("%matplotlib inline\n%load_ext autoreload\ncentre?\n!ls data\nfiles = !ls\n%timeit 1\n%pwd"),
+    "answers under magics": instead("def centre", f"%%time\n{RIGHT}", "%%capture\n%time y = 1", "assert y == 1"),
+    "tqdm": instead("total = ", "from tqdm.notebook import tqdm\ntotal = sum(v for v in tqdm(points['y']))"),
+    "display": scratch("import matplotlib.pyplot\ndisplay(points)\npoints.head()"),
+    "await": instead("total = ", "import asyncio\ntotal = await asyncio.sleep(0, 12)"),
+    "installs": instead("def centre", f"!pip install seaborn\n%pip install x\npip install y\n{RIGHT}"),
+    "export": (*REFERENCE, *cells("!jupyter-missing nbconvert --to pdf kit.ipynb", "%debug", "breakpoint()")),
+    "waits": instead("def centre", "def centre(x):\n    input('go?'); breakpoint()\n    return x - x.mean()"),
+    "noisy": instead(
+        "def centre",
+        "import sys, warnings\ndef centre(x):\n    print(x); print(x, file=sys.stderr); warnings.warn('w')\n"
+        "    return x - x.mean()",
+    ),
+    "200 MB of output": scratch("for _ in range(200): print('x' * 2**20)"),
+    "changes its argument": instead("def centre", "def centre(x):\n    x -= x.mean()\n    return x"),
+    "leaves state behind": instead(
+        "def centre",
+        "import os\ndef centre(x):\n    os.chdir('/'); np.seterr(all='raise')\n    return x - x.mean()",
+        "centre(np.ones(2))",
+        notebook=instead("def sample", "def sample(n):\n    np.log(0.0)\n    return np.random.normal(size=n)"),
+    ),
+    "a pool": instead(
+        "def centre",
+        "import multiprocessing\ndef same(v): return v\ndef centre(x):\n"
+        "    with multiprocessing.Pool() as pool:\n        return np.array(pool.map(same, x)) - x.mean()",
+        "centre(np.ones(2))",
+    ),
+    "threads that outlive a cell": instead(
+        "def centre",
+        "from concurrent.futures import ThreadPoolExecutor\npool = ThreadPoolExecutor(1)\n"
+        "def centre(x):\n    return x - pool.submit(x.mean).result()",
+        "centre(np.ones(2))",
+    ),
+    "global randomness": instead(
+        "def sample", "import random\ndef sample(n): return [random.random() for _ in range(n)]"
+    ),
+    "a list": instead("def centre", "def centre(x): return list(x - x.mean())"),
+    "float32": instead("def centre", "def centre(x): return np.float32(x) - np.float32(x.mean())"),
+    "a Series": instead("def centre", "def centre(x): return pd.Series(x - x.mean())"),
+    "a 0-d array": instead("total = ", "total = np.array(12.0)", notebook=instead("free = ", "free = np.True_")),
+    "a failed scratch cell that would overwrite": before('check("column")', "1 / 0\ntotal = 0"),
+    "a broken scratch cell that would overwrite": before('check("column")', "total = 0\nprint(("),
+    "patched built-ins": scratch("import builtins\nreal = len\nbuiltins.hash = builtins.sorted = None"),
+}
+ARRANGEMENTS |= {f"choice {c!r}": instead('choice = "b"', f"choice = {c!r}") for c in ("B", " b ", "b)", "(b)", ["b"])}
+ARRANGEMENTS |= {f"several {c!r}": instead("several = ", f"several = {c!r}") for c in ("a, c", ["c", "a"], "A and C")}
+
+
+@pytest.mark.parametrize("name", ARRANGEMENTS)
+def test_full_marks(grade, name):
+    result = grade(ARRANGEMENTS[name])
+    assert lost(result) == set(), shown(result)
+    assert question(result, "free").tests[0].outcome == "passed"
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["/content/drive/MyDrive/ml/points.csv", r"C:\Users\me\Points.csv", "/Users/me/data/points.csv", "points.csv"],
+)
+def test_paths_from_elsewhere(grade, path):
+    mount = "from google.colab import drive\ndrive.mount('/content/drive')"
+    load = f"points = pd.read_csv({path!r})\nassert np.loadtxt({path!r}, delimiter=',', skiprows=1).shape == (3, 2)"
+    result = grade(instead("read_csv", f"{mount}\n{load}"))
+    assert lost(result) == set()
+    assert [note.kind for note in result.notes] == ["repaired"] * 3
+    assert "own points.csv was used" in shown(result)
+
+
+def test_missing_packages_and_downloads_fail_alone(grade):
+    cell = "import no_such_package, numpy as np\nimport pandas as pd\nmore = pd.read_csv('http://127.0.0.1:9/more.csv')"
+    result = grade(instead("import numpy", cell))
+    assert lost(result) == set()
+    assert "`no_such_package` is not installed" in shown(result)
+    assert "there is no network" in shown(result)
+
+
+def test_experiments_that_nothing_needs_are_not_run(grade):
+    result = grade(scratch("# EXPERIMENT\nfor x in range(3):\n    centre = 1 / 0"))
+    assert lost(result) == set()
+    assert [note.kind for note in result.notes] == ["skipped"]
+
+
+FAULTS = {
+    "1 +* 2": "SyntaxError",
+    "1 / 0": "ZeroDivisionError",
+    "while True: pass": "time limit",
+    "sum(__import__('itertools').repeat(1, 10**11))": "time limit",
+    "while True:\n    try: sum(range(10**5))\n    except BaseException: pass": "time limit",
+    "__import__('time').sleep(600)": "time limit",
+    "hog = [bytearray(10**8) for _ in range(20)]": "memory",
+    "open('big', 'wb').write(bytes(10**8))": "disk",
+    "exit()": "exit()",
+    "__import__('os')._exit(0)": "os._exit",
+    "__import__('ctypes').string_at(0)": "crash",
+    "__import__('os').kill(__import__('os').getpid(), 11)": "crash",
+    "def deep(): return deep()\ndeep()": "RecursionError",
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_faulty_scratch_cell_costs_nothing(grade, fault):
+    result = grade(scratch(fault))
+    assert lost(result) == set()
+    (note,) = result.notes
+    assert note.cell == 5
+    assert FAULTS[fault] in note.message
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_faulty_answer_costs_only_its_question(grade, fault):
+    body = "\n".join(f"    {line}" for line in fault.split("\n"))
+    result = grade(instead("def sample", f"def sample(n):\n{body}"))
+    assert lost(result) == {"sample"}
+    assert FAULTS[fault] in question(result, "sample").tests[0].message
+
+
+def test_the_first_cause_is_shown_once(grade):
+    result = grade(instead("total = ", "a = 1 / 0", "b = a + 1", "c = b + 1\ntotal = c"))
+    assert lost(result) == {"column"}
+    assert len(result.notes) == 1
+    assert "ZeroDivisionError" in question(result, "column").tests[0].message
+
+
+def test_many_crashes_still_end(grade):
+    assert lost(grade(scratch(*["import os; os._exit(1)"] * 40))) == set()
+
+
+def test_one_bug_costs_marks_once_and_is_named(grade):
+    result = grade(instead("def centre", "def centre(x):\n    return list(x - sorted(x)[len(x) // 2])"))
+    assert lost(result) == {"centre"}
+    assert question(result, "centre").mistake == "You subtract the median."
+    assert "standing in" in shown(result)
+
+
+def test_unexplained_wrong_outputs_share_a_fingerprint(grade):
+    bodies = ["x * 2", "list(x + x)", "x * 3"]
+    first, same, other = (
+        question(grade(instead("def centre", f"def centre(x): return {b}")), "centre") for b in bodies
+    )
+    assert first.mistake == ""
+    assert first.fingerprint == same.fingerprint != other.fingerprint
+
+
+def test_one_questions_tests_cannot_disturb_another(grade):
+    vandal = "import os\nopen('n.txt', 'w').write('500')\nstate = [1]\n"
+    vandal += "def centre(x):\n    os.remove('n.txt') if os.path.exists('n.txt') else 0; state.clear()\n    return x - x.mean()"
+    victim = "def sample(n): return np.random.normal(size=int(open('n.txt').read()) * state[0])"
+    assert lost(grade(instead("def centre", vandal, notebook=instead("def sample", victim)))) == set()
+
+
+def test_unseeded_randomness_is_repeatable(grade):
+    noise = "import random\nnoise = np.random.default_rng().random() + np.random.rand() + random.Random().random()"
+    notebook = instead(
+        "def centre", noise, "def centre(x): return x + noise + hash('a') % 9 + np.random.default_rng().random()"
+    )
+    first, second = grade(notebook), grade(notebook)
+    assert first.questions == second.questions
+    assert "got" in question(first, "centre").tests[1].detail
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="torch is optional")
+def test_tensors_and_data_loaders(graded_with):
+    answer = (
+        "def centre(x):\n    batches = torch.utils.data.DataLoader(torch.tensor(x), batch_size=2, num_workers=2)\n"
+        "    values = torch.cat(list(batches))\n    return (values - values.mean()).numpy()"
+    )
+    result = graded_with("import torch", instead("def centre", "import torch", answer, "centre(np.ones(3))"))
+    assert lost(result) == set(), shown(result)
+
+
+def test_joblib(graded_with):
+    answer = (
+        "from joblib import Parallel, delayed\ndef centre(x):\n"
+        "    same = Parallel(n_jobs=2)(delayed(lambda v: v)(v) for v in x)\n"
+        "    return np.array(same) - np.mean(Parallel(n_jobs=-1)(delayed(float)(v) for v in x))"
+    )
+    result = graded_with("import joblib", instead("def centre", answer, "centre(np.ones(3))"))
+    assert lost(result) == set(), shown(result)

@@ -1,0 +1,39 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import HealthCheck, settings
+from support.notebooks import cells, kit, submit
+
+from autograder.course.config import Limits
+from autograder.judge.grader import Grader
+
+collect_ignore = ["support"]
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def kit_grader():
+    with Grader(kit()) as grader:
+        yield grader
+
+
+@pytest.fixture(scope="session")
+def grade(kit_grader):
+    """Grades cells, or a file's bytes, on the kit assignment in the real sandbox."""
+    return lambda work, **options: kit_grader.grade(submit(work, **options))
+
+
+@pytest.fixture
+def graded_with():
+    """Grades on a roomier kit whose handout has one more import."""
+
+    def grade(line, notebook):
+        config = kit().config.model_copy(update={"limits": Limits()})
+        with Grader(replace(kit(), config=config, handout=(*cells(line), *kit().handout), answer_cells={})) as grader:
+            return grader.grade(submit(notebook))
+
+    return grade
