@@ -88,6 +88,8 @@ def regrade(folder: Path, student: str) -> None:
     with Gradebook.open(folder) as book:
         stored = book.assignment()
         assignment, sandbox = open_assignment(stored.source), stored.options.get("sandbox", "auto")
+        if assignment.config != stored.config:
+            raise UserError("The assignment's settings have changed. Run `autograder grade` again for the whole class.")
         with contextlib.closing(LocalWorkers(assignment, sandbox, [folder], 1)) as workers:
             submission = book.submission(student)
             result = workers.submit(submission).result()

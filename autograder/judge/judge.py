@@ -51,7 +51,9 @@ class Judge:
             for t in tests
         ]
         broken = {
-            test.question: standard.broken[test.name] for test in tests if test.weight and test.name in standard.broken
+            test.question: standard.broken[test.name]
+            for test in tests
+            if (test.weight or test.required) and test.name in standard.broken
         }
         broken |= {question: _UNTESTED for question in self.config.autograded if self._untested(question)}
         return Outline(self.warm.kind, tuple(outlines), standard.touched, result, broken)
@@ -59,6 +61,7 @@ class Judge:
     def _learn(self, reference: Notebook, rehearsals: bool) -> Result:
         standard = self.standard
         cell_seconds, test_seconds = standard.cell_seconds, standard.test_seconds
+        standard.learning = True
         standard.cell_seconds *= _PATIENCE
         standard.test_seconds = {name: seconds * _PATIENCE for name, seconds in test_seconds.items()}
         with contextlib.closing(self._bench(Job(reference), self._plan(reference), list_modules=True)) as bench:
@@ -79,7 +82,7 @@ class Judge:
                     if result.measurement:
                         standard.errors[name] = result.measurement.value
         standard.cell_seconds = max(cell_seconds, HEADROOM * bench.slowest_statement)
-        standard.test_seconds = test_seconds
+        standard.test_seconds, standard.learning = test_seconds, False
         standard.tested = standard.tested.union(*standard.touched.values())
         self.warm.preload(modules)
         if self._reference_bench:
@@ -111,7 +114,7 @@ class Judge:
             for question, done in sitting.run():
                 results[question] = self._question(question, done, name_mistakes=job.seed == 0)
                 settled(results[question])
-        if self.standard.touched and not any(statement.binds & self.standard.tested for statement in plan.statements):
+        if self.standard.tested and not any(statement.binds & self.standard.tested for statement in plan.statements):
             notes.append(Note(kind="attention", message="This notebook defines none of the names that are tested."))
         ordered = [results[name] for name in self.config.questions if name in results]
         return _result(ordered, [*notes, *bench.journal.notes(), *sitting.notes], bench)
@@ -171,7 +174,8 @@ class Judge:
 
     def _question(self, question: str, done: Round, name_mistakes: bool = False) -> QuestionResult:
         tests = tuple(self._against_the_reference(trial.result) for trial in done.trials)
-        errors = [self.standard.broken[test.name] for test in tests if test.outcome == "error" and test.weight]
+        counted = [test for test, trial in zip(tests, done.trials, strict=True) if test.weight or trial.required]
+        errors = [self.standard.broken[test.name] for test in counted if test.outcome == "error"]
         if errors or self._untested(question):
             return QuestionResult(id=question, score=None, tests=tests, error=(errors or [_UNTESTED])[0])
         mistake = self._known_mistake(question, done.failures) if name_mistakes else ""

@@ -21,17 +21,18 @@ class Round:
 
     trials: tuple[Trial, ...]
     notes: tuple[str, ...] = ()
+    given: tuple[str, ...] = ()  # the stand-ins that it needed
 
     @property
     def share(self) -> float:
         total = sum(trial.result.weight for trial in self.trials)
         earned = sum(trial.result.weight * trial.result.credit for trial in self.trials)
-        return earned / total if total and not any(trial.copied for trial in self.trials) else 0.0
+        return earned / total if total and not any(trial.fatal for trial in self.trials) else 0.0
 
     @property
     def perfect(self) -> bool:
         weighted = [trial for trial in self.trials if trial.result.weight] or self.trials
-        return all(trial.result.credit >= 1 for trial in weighted) and not any(trial.copied for trial in self.trials)
+        return all(trial.result.credit >= 1 for trial in weighted) and not any(trial.fatal for trial in self.trials)
 
     @property
     def failures(self) -> dict[str, Evidence | None]:
@@ -87,7 +88,7 @@ class Sitting:
                 trials.append(self.examiner.run(test, bench, self.why_missing, given, pinned))
             else:
                 same = {"name": test.name, "title": test.title, "weight": test.weight, "hint": "", "measurement": None}
-                trials.append(Trial(stopped[-1].result.model_copy(update=same), stopped=True))
+                trials.append(Trial(stopped[-1].result.model_copy(update=same), stopped=True, fatal=test.required))
         return tuple(trials)
 
     def _with_stand_ins(
@@ -95,11 +96,11 @@ class Sitting:
     ) -> Round:
         """Tries again with the reference's version of each function that has already cost marks."""
         touched = self.examiner.standard.touched
-        given = tuple(
-            name
-            for name in self.config.questions[question].given
-            if any(name in touched.get(other, ()) and not done.perfect for other, done in self.rounds.items())
-        )
+        faulty: dict[str, None] = {}
+        for name in self.config.questions[question].given:
+            for done in (done for other, done in self.rounds.items() if name in touched.get(other, ())):
+                faulty |= dict.fromkeys(done.given if done.perfect else (name, *done.given))
+        given = tuple(faulty)
         if not given or self.examiner.reference is None:
             return first
         if bench.tainted and any(trial.result.public and trial.result.credit < 1 for trial in first.trials):
@@ -108,7 +109,7 @@ class Sitting:
         note = f"`{question}` was judged with a right {names} standing in for yours, so that one bug costs marks once."
         second = Round(self._trials(self.tests[question], bench, (), given, pinned), first.notes)
         if second.share > first.share:
-            return replace(second, notes=(*first.notes, note))
+            return replace(second, notes=(*first.notes, note), given=given)
         return second if second.share == first.share else first
 
     def _at_the_end(self, question: str, first: Round, best: Round) -> Round:

@@ -24,6 +24,7 @@ class Standard:
     forbidden: dict[str, tuple[str, ...]] = field(default_factory=dict)
     broken: dict[str, str] = field(default_factory=dict)  # the tests that the reference fails, and how
     errors: dict[str, float] = field(default_factory=dict)  # the reference's error on each target
+    learning: bool = False
     tape: Tape = field(default_factory=Tape)
 
     @classmethod

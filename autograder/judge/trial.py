@@ -31,7 +31,8 @@ class Trial:
     called: bool = False
     stopped: bool = False
     forbids: frozenset[str] = frozenset()
-    copied: bool = False  # it used a library where the question says "from scratch"
+    fatal: bool = False  # it costs the whole question, as using a banned library does
+    required: bool = False
     seconds: float = 0.0
 
 
@@ -58,7 +59,7 @@ class Examiner:
         student.pinned = pinned or {}
         reference = self._reference(test, Begin(begin.seed, ()), seconds)
         attempt = Attempt(Namespace(student), None if test.public else reference, derive_seed(test.name, seed))
-        attempt.outputs = student.outputs
+        attempt.outputs, attempt.learning = student.outputs, self.standard.learning
         # A test can also be made to loop for ever by a value that it was handed.
         signal.signal(signal.SIGPROF, _overrun)
         signal.setitimer(signal.ITIMER_PROF, 2 * seconds + 10)
@@ -91,7 +92,8 @@ class Examiner:
             called=student.called or not student.read.keys() <= student.answers.keys(),
             stopped=isinstance(error, Stopped),
             forbids=frozenset(attempt.forbidden),
-            copied=bool(copied),
+            fatal=bool(copied) or (test.required and result.credit == 0),
+            required=test.required,
             seconds=link.used,
         )
 

@@ -15,6 +15,8 @@ class Cell:
     kind: Literal["code", "markdown", "raw"]
     source: str
     images: tuple[Image, ...] = ()
+    before: str = ""  # an adapter's own code, which runs around a cell of any kind and is never shown
+    after: str = ""
 
 
 # Messages count cells from 1, Markdown included.

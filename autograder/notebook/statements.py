@@ -66,8 +66,12 @@ def checked_id(node: ast.AST) -> str:
 
 
 def statements_of(notebook: Notebook) -> list[Statement]:
-    code = [(number, cell.source) for number, cell in enumerate(notebook, 1) if cell.kind == "code"]
-    return [statement for number, source in code for statement in split_cell(number, source)]
+    return [
+        statement
+        for number, cell in enumerate(notebook, 1)
+        for source in filter(None, (cell.before, cell.source if cell.kind == "code" else "", cell.after))
+        for statement in split_cell(number, source)
+    ]
 
 
 def split_cell(cell: int, source: str) -> tuple[Statement, ...]:

@@ -13,7 +13,7 @@ def _lines(text: str) -> list[str]:
     return [" ".join(line.split()) for line in text.split("\n")]
 
 
-def _places(notebook: Notebook, handout: Notebook) -> list[int | None]:
+def handout_places(notebook: Notebook, handout: Notebook) -> list[int | None]:
     """For each cell, the index of the handout's cell that it came from, if its text still shows that."""
     owners: dict[str, int | None] = {}
     for index, cell in enumerate(handout):
@@ -39,7 +39,7 @@ def find_answers(notebook: Notebook, handout: Notebook, answer_cells: Mapping[st
     """An answer is the student's own text from its cell, or from where that cell was, up to the next handout cell."""
     if not answer_cells:
         return {}
-    places, known = _places(notebook, handout), markdown_lines(handout)
+    places, known = handout_places(notebook, handout), markdown_lines(handout)
     answers = {}
     for question, index in answer_cells.items():
         if index in places:

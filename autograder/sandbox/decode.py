@@ -127,6 +127,7 @@ def _big_int(content: Any) -> int:
 _SIMPLE: dict[int, Callable[..., Any]] = {
     Tag.BIG_INT: _big_int,
     Tag.COMPLEX: complex,
+    Tag.GENERATOR: lambda seed: np.random.default_rng(int(seed)),
     Tag.ELLIPSIS: lambda: ...,
     Tag.DATE: datetime.date.fromisoformat,
     Tag.DATETIME: datetime.datetime.fromisoformat,

@@ -25,6 +25,10 @@ class TooBig(Exception):
     """A value past the limits of the format."""
 
 
+class Seed(int):
+    """Stands for a random generator, which the judge makes afresh."""
+
+
 def encode(value: Any, keep: Callable[[Any], int]) -> list[Buffer]:
     """`keep` stores an object that isn't data, and returns its handle's number."""
     encoder = _Encoder(keep)
@@ -110,6 +114,8 @@ class _Encoder:
             return None
         if value is Ellipsis:
             return [Tag.ELLIPSIS]
+        if isinstance(value, Seed):
+            return [Tag.GENERATOR, int(value)]
         if isinstance(value, int):
             return [Tag.BIG_INT, int.to_bytes(value, int.bit_length(value) // 8 + 1, signed=True)]
         if isinstance(value, str):

@@ -33,3 +33,4 @@ class Tag(IntEnum):
     TIMEDELTA = 18
     HANDLE = 19
     LINKED = 20  # a subclass of tuple, list or dict: its contents, and a handle for the rest
+    GENERATOR = 21  # the seed of a generator that is passed to a callback

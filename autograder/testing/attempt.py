@@ -38,6 +38,7 @@ class Attempt:
     student: Any = None
     reference: Any = None
     seed: int = 0
+    learning: bool = False  # the notebook is the reference, in its one run before any submission
     credit: float = 1.0
     shortfall: CheckFailed | None = None  # why the credit is below 1
     measurement: dict[str, Any] | None = None

@@ -10,7 +10,7 @@ from autograder.testing.attempt import current
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line(
-        "markers", "question(id, weight=, hint=, title=): the question whose marks this test decides"
+        "markers", "question(id, weight=, hint=, title=, required=): the question whose marks this test decides"
     )
 
 

@@ -38,6 +38,7 @@ class Test:
     weight: float
     hint: str
     public: bool
+    required: bool
     where: str
     item: Any
     generators: tuple[tuple[np.random.Generator, Any], ...]  # the module's own, each with its first state
@@ -124,8 +125,8 @@ def _test(item: Any) -> Test:
     marker = item.get_closest_marker("question")
     if marker is None or len(marker.args) != 1 or not isinstance(marker.args[0], str):
         raise UserError(f'{where}: {item.name} needs `@pytest.mark.question("id")`, with one question\'s id.')
-    if unknown := set(marker.kwargs) - {"weight", "hint", "title"}:
-        raise UserError(f"{where}: `question` takes `weight`, `hint` and `title`, not `{min(unknown)}`.")
+    if unknown := set(marker.kwargs) - {"weight", "hint", "title", "required"}:
+        raise UserError(f"{where}: `question` takes `weight`, `hint`, `title` and `required`, not `{min(unknown)}`.")
     public = item.path.name == PUBLIC
     weight = marker.kwargs.get("weight", 0 if public else 1)
     if not isinstance(weight, int | float) or not 0 <= weight < math.inf:
@@ -136,5 +137,6 @@ def _test(item: Any) -> Test:
     title = marker.kwargs.get("title") or " ".join(summary.split()) or item.originalname[5:].replace("_", " ")
     generators = [value for value in vars(item.module).values() if isinstance(value, np.random.Generator)]
     states = tuple((generator, copy.deepcopy(generator.bit_generator.state)) for generator in generators)
+    hint, required = marker.kwargs.get("hint", ""), bool(marker.kwargs.get("required"))
     name = f"{item.path.name}::{item.nodeid.partition('::')[2]}"
-    return Test(name, title, marker.args[0], weight, marker.kwargs.get("hint", ""), public, where, item, states)
+    return Test(name, title, marker.args[0], weight, hint, public, required, where, item, states)

@@ -33,6 +33,7 @@ def fail(kind): raise kind("no")
 def spin():
     while True: pass
 def draw_from(rng): return rng.random(3)
+def with_generator(f): return f(np.random.default_rng(0))
 def entropy_of(rng): return rng.bit_generator.seed_seq.entropy
 def step(w): w -= 1
 def inner(): return 1
@@ -58,6 +59,8 @@ PASSING = {
     "stand-ins end": "assert student.outer() == 2",
     "the reference stands in": "student.inner = reference.inner; assert student.outer() == 2",
     "the reference hears new things": "tree = reference.Tree(2); x = student.same(__import__('os').getpid()); assert tree.fit([], [x]).predict([0]) == [x]",
+    "stand-ins take functions": "student.inner = lambda: reference.apply(student.same, 4); assert student.outer() == 5",
+    "stand-ins take generators": "assert student.with_generator(reference.draw_from).shape == (3,)",
     "big arrays": "big = rng.random((1000, 500)); assert_equal(student.same(big), big)",
     "plots": "x = np.array([1.0, 10]); plot = draw(student.picture, x); assert_plotted(plot, x, x**2, what='it'); assert_plotted(plot, None, [3, 4], what='bars'); assert [p.xscale for p in plot.panels] == ['log', 'linear']",
     "fixtures": "assert student.same(loaded) == 1",

@@ -15,8 +15,8 @@ import pytest
 from support.commands import autograder, write_class
 from support.notebooks import copy_of_kit, instead, kit, lost, scratch, shown
 
-from autograder.gradebook.store import Gradebook
 from autograder.errors import UserError
+from autograder.gradebook.store import Gradebook
 from autograder.sandbox.view import readable_paths
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the sandbox needs Linux")

@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from autograder.sandbox.channel import Buffer, Channel
-from autograder.sandbox.encode import TooBig, encode
+from autograder.sandbox.encode import Seed, TooBig, encode
 from autograder.sandbox.inside import faults, libraries, seeds
 from autograder.sandbox.inside.shell import Tail
 from autograder.sandbox.protocol import Begin
@@ -129,7 +129,11 @@ class Server:
         return len(self.kept) - 1
 
     def callback(self, number: int) -> Callable[..., Any]:
+        def portable(value: Any) -> Any:
+            return Seed(value.integers(2**63)) if isinstance(value, np.random.Generator) else value
+
         def call(*args: Any, **kwargs: Any) -> Any:
+            args, kwargs = tuple(map(portable, args)), {key: portable(value) for key, value in kwargs.items()}
             self.channel.send(self.reply("callback", (number, args, kwargs)))
             return self.converse()
 

@@ -1,0 +1,34 @@
+"""Every assignment is sound, and its committed handout is up to date."""
+
+import importlib.util
+
+import pytest
+from support.commands import autograder, sheet
+from support.reference import ROOT
+
+from autograder.course.load import assignment_names, read_config
+
+NAMES = assignment_names(ROOT)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_validate(name):
+    config = read_config(ROOT / "solutions" / name / "assignment.toml")
+    if missing := [package for package in config.requires if not importlib.util.find_spec(package)]:
+        assert f"pip install {missing[0]}" in autograder(ROOT, "validate", name, status=1)
+        pytest.skip(f"needs {missing[0]}")
+    assert config.core_points == 100
+    assert " sound " in autograder(ROOT, "validate", name)
+
+
+def test_handouts_are_up_to_date():
+    assert len(NAMES) == 9
+    assert "up to date" in autograder(ROOT, "build", "--check")
+
+
+def test_the_demo_class_has_every_kind_of_student(tmp_path):
+    assert str(tmp_path / "loess/reports") in autograder(ROOT, "demo", "loess", "--out", tmp_path)
+    rows = sheet(tmp_path / "loess").values()
+    scores = sorted(float(row["autograded"]) for row in rows if row["autograded"])
+    assert (len(rows), len(scores), scores[-1]) == (30, 29, 104)
+    assert len(set(scores)) > 10
