@@ -9,7 +9,7 @@ from pathlib import Path
 from autograder.course.assignment import Assignment
 from autograder.errors import Unreadable, UserError
 from autograder.intake import downloads, names
-from autograder.intake.choose import NOT_THE_STUDENTS, holds_notebook
+from autograder.intake.choose import MAX_UNPACKED, NOT_THE_STUDENTS, holds_notebook
 from autograder.intake.claim import Claim
 from autograder.intake.likeness import Handout
 from autograder.intake.tree import Archives, File, Folder, Node, walk
@@ -85,7 +85,9 @@ class Layout:
         if self._vocabulary.is_class(inside.name):
             return bool(owners)
         needed = 2 if alone else 3
-        if len(owners) < needed or self._has_ordinary_notebook(inside) or not self._have_attempts(owners, needed):
+        if len(owners) < needed or _is_huge(inside):
+            return False
+        if self._has_ordinary_notebook(inside) or not self._have_attempts(owners, needed):
             return False
         self.warnings.append(f"{inside.origin} holds several students' work, so each has a row.")
         return True
@@ -127,10 +129,11 @@ class Layout:
     def _owners(self, folder: Folder, owner: str) -> dict[str, list[File]]:
         """The work below a folder, by the first name on its path that could be another student's."""
         found = defaultdict(list)
+        is_work = _is_work if _is_huge(folder) else self._is_gradable
         for parts, file in walk(folder.children):
             if NOT_THE_STUDENTS.intersection(parts[:-1]):
                 continue
-            if self._is_gradable(file):
+            if is_work(file):
                 personal = [name for part in parts if (name := self._vocabulary.personal(part, owner))]
                 if personal:
                     found[personal[0]].append(file)
@@ -220,7 +223,7 @@ class Layout:
 
     def _warn_if_several(self, inside: Folder, named: bool) -> None:
         notebooks = [file for _, file in walk(inside.children) if _is_work(file)]
-        if len(notebooks) < 2 or not (named or self._owners(inside, names.stem(inside.name))):
+        if len(notebooks) < 2 or _is_huge(inside) or not (named or self._owners(inside, names.stem(inside.name))):
             return
         worked = [file for file in notebooks if self._is_gradable(file) and self._is_attempt(file)]
         if len(worked) > 1:
@@ -232,6 +235,11 @@ class Layout:
 
 def _is_work(file: File) -> bool:
     return names.is_notebook(file.name) or names.is_zip(file.name) or names.is_other_archive(file.name)
+
+
+def _is_huge(folder: Folder) -> bool:
+    """Past one submission's limit. It may be a zip bomb, so it is judged by its names alone."""
+    return sum(file.size for _, file in walk(folder.children) if file.zips) > MAX_UNPACKED
 
 
 def _listed(nodes: Iterable[Node]) -> str:

@@ -21,6 +21,7 @@ from autograder.notebook.read import MAX_BYTES
 MAX_ZIP_FILES = 100_000
 MAX_ZIP_INDEX = 16 * 2**20
 MAX_ZIP_DEPTH = 3
+MAX_ZIP_RATIO = 100
 MAX_FOLDER_DEPTH = 40
 
 _CLUTTER = {"__macosx", "__pycache__", "site-packages", "node_modules", "thumbs.db", "desktop.ini", "__zip_filename__"}
@@ -216,6 +217,9 @@ def _fault(member: zipfile.ZipInfo, path: str) -> str:
         return _ESCAPES
     if stat.S_ISLNK(member.external_attr >> 16):
         return _LINK
+    # A real zip is already packed, and this one would have to be unpacked just to list it.
+    if path.lower().endswith(".zip") and member.file_size > max(2**20, MAX_ZIP_RATIO * member.compress_size):
+        return f"unpacks past the limit of {MAX_ZIP_RATIO} times its size. Submit the notebook by itself."
     return _TOO_DEEP if path.count("/") > MAX_FOLDER_DEPTH else ""
 
 

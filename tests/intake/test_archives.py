@@ -8,7 +8,7 @@ import zipfile
 import pytest
 from support.downloads import take, work, write, zipped
 
-from autograder.intake import choose, tree
+from autograder.intake import choose, layout, tree
 
 A, B = work("alice"), work("bob")
 
@@ -46,6 +46,7 @@ BAD = {
     "deep zips": (nested(4), "limit of 3 zips"),
     "many files": (zipped({"stats.ipynb": A} | {f"{n}.csv": "" for n in range(5000)}), "limit of 5,000"),
     "many notebooks": (zipped({f"stats ({n}).ipynb": A for n in range(51)}), "the limit is 50"),
+    "swollen inner zip": (zipped({"inner.zip": bytes(2**21)}), "100 times its size"),
     "nothing": (zipped({}), "no notebook"),
 }
 
@@ -77,6 +78,14 @@ def test_inner_zips_count_towards_one_limit(tmp_path, monkeypatch):
     part = zipped({"zeros": bytes(400_000)})
     write(tmp_path, {"alice.zip": zipped({"stats.ipynb": A, "1.zip": part, "2.zip": part, "3.zip": part})})
     assert "limit of 1 MB" in take(tmp_path)[0]["alice"].problem
+
+
+def test_a_zip_past_the_limit_is_refused_before_anything_in_it_is_read(tmp_path, monkeypatch):
+    for module in (choose, layout):
+        monkeypatch.setattr(module, "MAX_UNPACKED", 1000)
+    monkeypatch.setattr(tree.File, "read", lambda file: pytest.fail(f"{file.name} was read"))
+    write(tmp_path, {"alice.zip": zipped(dict.fromkeys(["a.py", "b.txt", "c.ipynb", "d.ipynb", "e.ipynb"], A))})
+    assert "unpacks past the limit" in take(tmp_path)[0]["alice"].problem
 
 
 def test_zips_of_other_things_do_not_make_a_student_a_class(tmp_path):
