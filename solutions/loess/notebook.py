@@ -12,8 +12,8 @@
 #
 # There are **100 core points** and 10 of extra credit. Allow 3 to 6 hours. Each `check` runs the public tests only:
 # your marks come from hidden tests, which try other inputs of the kinds that the docstrings describe. For a concept
-# question, `check` looks at the form of your answer and not at whether it is right. Cells marked `# EXPERIMENT` are
-# yours to change, and are not graded.
+# question, replace the `...` with a number, or with a letter in quotes; `check` looks at the form of your answer and
+# not at whether it is right. Cells marked `# EXPERIMENT` are yours to change, and are not graded.
 
 # %%
 import matplotlib.pyplot as plt
@@ -133,6 +133,10 @@ axes[0].legend()
 plt.show()
 
 # %% [markdown]
+# A model can fail in two ways. Imagine fitting it again and again, each time to fresh readings. Its *bias* is how far
+# its average prediction for a day lies from that day's true long-run mean, and a model with too much of it *underfits*.
+# Its *variance* is how much that prediction changes from one fit to the next, and a model with too much *overfits*.
+#
 # Both degree 1 and degree 6 do badly on 2014. Suppose that you refit them to 700 readings, spread over the year, in
 # place of seven. What happens to their errors on 2014?
 #
@@ -193,14 +197,15 @@ ax.legend()
 plt.show()
 
 # %% [markdown]
-# You and a friend fit the same linear model to the same data by maximising $\ell$. Your friend assumes a $\sigma^2$
-# four times as large as yours. Use your formula for $\ell$, and the picture. How do the two fits compare?
+# You and a friend fit the same linear model to the same data by maximising $\ell$. You assume that $\sigma^2 = 1$, and
+# your friend that $\sigma^2 = 4$. Your residuals turn out to have a mean square of 9. Use your formula for $\ell$, and
+# the picture. How does your friend's fit compare with yours?
 #
-# - (a) Your friend's $\theta$ is nearer to zero, since noisier data deserve less trust.
-# - (b) The two $\theta$ are equal, and so are the values of $\ell$ that they reach, whatever the data.
-# - (c) Your friend's $\theta$ is pulled less by outliers, since large errors now cost less.
-# - (d) The two $\theta$ are equal, and both are the solution of the normal equations.
-# - (e) The two $\theta$ differ, and the one with the truer $\sigma^2$ is nearer to least squares.
+# - (a) Its $\theta$ is nearer to zero, and its $\ell$ reaches a lower peak.
+# - (b) Its $\theta$ is the same as yours, and its $\ell$ reaches a lower peak.
+# - (c) Its $\theta$ is pulled less by outliers, and its $\ell$ reaches a higher peak.
+# - (d) Its $\theta$ is the same as yours, and its $\ell$ reaches a higher peak.
+# - (e) Its $\theta$ is pulled less by outliers, and its $\ell$ reaches a lower peak.
 
 # %%
 noise_level = "d"  # SOLUTION
@@ -439,9 +444,8 @@ best_tau = 16  # SOLUTION
 check("best_tau")
 
 # %% [markdown]
-# Imagine fitting loess to many different pairs of years. Its *variance* is how much the prediction for a day changes
-# from one fit to the next. Its *bias* is how far the average prediction lies from that day's true long-run mean.
-# Which of these are true? Choose **all** that are, as in `"x, y"`.
+# Imagine fitting loess to many different pairs of years, and recall what bias and variance meant in section 1.
+# Which of these are true? Give **all** that are, as a list of letters.
 #
 # - (a) Going from τ = 8 to τ = 0.5 raises the variance of the predictions.
 # - (b) As τ grows without limit, the fit tends to a flat line at the mean of $y$.
@@ -450,7 +454,7 @@ check("best_tau")
 # - (e) At τ = 128, ten times as many years of data would leave most of the error in place.
 
 # %%
-bandwidth = "a, e"  # SOLUTION
+bandwidth = ["a", "e"]  # SOLUTION
 
 # %%
 check("bandwidth")

@@ -105,11 +105,14 @@ def test_noise_level(student):
     """What does the assumed σ² change?"""
     why = {
         "a": "Shrinking towards zero takes a prior or a penalty on θ. The likelihood has neither.",
-        "b": "Look at the heights of the three peaks: σ² appears in both terms of ℓ.",
+        "b": "A flatter curve need not be a lower one: σ² appears in both terms of ℓ. Put the numbers in.",
         "c": "A larger σ² discounts every residual by the same factor, so outliers keep their share of the pull.",
         "e": "Look at where the three curves peak. Does scaling a function, or adding a constant, move its maximum?",
     }
-    explanation = "ℓ is a constant minus J(θ)/σ². So σ² sets the peak's height and sharpness, but never its position."
+    explanation = (
+        "ℓ is a constant minus J(θ)/σ², so it peaks at the least-squares θ whatever σ² is. "
+        "The peak is highest when σ² equals the mean squared residual."
+    )
     assert_choice(student.noise_level, "d", why=why, explanation=explanation)
 
 
@@ -146,10 +149,11 @@ def test_predict(student, reference, rng, d):
 
 @pytest.mark.question("predict")
 def test_predict_follows_a_plane(student, rng):
-    """Rows on a plane give that plane back, even beyond the edge of the data."""
+    """Nearby rows on a plane give that plane back, even beyond their edge, whatever lies far away."""
     X, slopes, query = rng.uniform(0, 1, size=(30, 2)), rng.uniform(1, 3, size=2), np.array([1.4, -0.3])
-    hint = "A weighted mean can't leave the range of the data. A line with an intercept can."
-    assert_close(student.predict(X, 7 + X @ slopes, query, 0.8), 7 + query @ slopes, hint=hint)
+    X, y = np.vstack([X, X[:5] + 10]), np.append(7 + X @ slopes, np.zeros(5))
+    hint = "A weighted mean can't leave the range of the data, but a line can. Far rows should have next to no say."
+    assert_close(student.predict(X, y, query, 0.8), 7 + query @ slopes, hint=hint)
 
 
 @pytest.mark.question("local_variance")
@@ -240,7 +244,7 @@ def test_plot_data(student, curves):
     hint = "Plot the arguments as they are, and make the axis logarithmic rather than taking logs yourself."
     label = assert_plotted(plot, taus, training, what="the training error against τ", hint=hint).label.lower()
     assert_plotted(plot, taus, validation, what="the validation error against τ", hint=hint)
-    swapped = "valid" in label and "train" not in label
+    swapped = "val" in label and "train" not in label
     assert_that(not swapped, "The training curve is labelled as validation.", observed="swapped")
 
 

@@ -64,6 +64,11 @@ def predict(X, y, query, tau):
     return np.average(y, weights=weights(X, query, tau))
 
 
+# %% mistake="predict" feedback="You fit one line to all of the rows alike, so τ has no effect. The weights belong on both sides of the normal equations."
+def predict(X, y, query, tau):
+    return np.append(1, query) @ least_squares(np.column_stack([np.ones(len(X)), X]), y)
+
+
 # %% mistake="local_variance" feedback="16/3 is the variance of a plain mean of three. Here the shares are unequal: square each one, and add them up."
 local_variance = 16 / 3
 
@@ -183,3 +188,16 @@ class Seasons:
 
 def train(X, y):
     return Seasons(X, y)
+
+
+# %% alternative="log_likelihood"
+def log_likelihood(theta, A, y, variance):
+    from scipy.stats import norm
+
+    return norm.logpdf(y, A @ theta, variance**0.5).sum()
+
+
+# %% alternative="predict"
+def predict(X, y, query, tau):
+    root = np.sqrt(weights(X, query, tau))
+    return least_squares(root[:, None] * np.column_stack([np.ones(len(X)), X - query]), root * y)[0]

@@ -53,6 +53,11 @@ def test_likelihood_agrees_with_scipy_and_peaks_at_least_squares(reference, rng,
     assert peak == pytest.approx(reference.least_squares(A, y), abs=1e-4)
 
 
+def test_noise_level_key(reference):
+    theta, A, y = np.zeros(1), np.ones((2, 1)), np.array([3.0, -3.0])
+    assert reference.log_likelihood(theta, A, y, 4) > reference.log_likelihood(theta, A, y, 1)
+
+
 @pytest.mark.parametrize("d", [1, 3])
 def test_local_fits_agree_with_statsmodels(reference, rng, d):
     X, y, queries = rng.normal(size=(80, d)), rng.normal(size=80), rng.normal(size=(6, d))
