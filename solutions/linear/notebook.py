@@ -10,8 +10,8 @@
 #
 # There are **100 core points** and 10 of extra credit. Allow 3 to 6 hours. Each `check` runs the public tests only:
 # your marks come from hidden tests, which try other inputs of the kinds that the docstrings describe. For a concept
-# question, `check` looks at the form of your answer and not at whether it is right. Cells marked `# EXPERIMENT` are
-# yours to change, and are not graded.
+# question, replace the `...` with a number, or with a letter in quotes; `check` looks at the form of your answer and
+# not at whether it is right. Cells marked `# EXPERIMENT` are yours to change, and are not graded.
 
 # %%
 import re
@@ -495,7 +495,7 @@ best_degree = 6  # SOLUTION
 check("best_degree")
 
 # %% [markdown]
-# Which of these are true? Choose **all** that are, as in `"x, y"`.
+# Which of these are true? Give **all** that are, as a list of letters.
 #
 # - (a) Degree 2 does badly on validation mainly because its map changes so much from one survey to the next.
 # - (b) With 5,000 probes in place of 150, degree 15 would have a higher training error than it has now.
@@ -504,7 +504,7 @@ check("best_degree")
 # - (e) With enough probes and a high enough degree, the validation error would fall below 2%.
 
 # %%
-price = "b, c"  # SOLUTION
+price = ["b", "c"]  # SOLUTION
 
 # %%
 check("price")
@@ -566,19 +566,20 @@ check("atoll")
 # %% [markdown]
 # ## 8. Data snooping (10 points)
 #
-# The VC bound is a promise about a model that was chosen *before* anyone saw the data. Letting the data steer a choice,
-# and then reasoning as though they had not, is called *data snooping*.
+# The VC bound is a promise about a set of boundaries that was fixed independently of the training rows. Letting those
+# rows steer the choice of that set, and then reasoning as though they had not, is called *data snooping*.
 #
-# Ada plots her training rows, sees that the classes form a circle about the origin, and so uses just two features:
-# $h(x) = (1,\; x_1^2 + x_2^2)$. She then quotes the VC bound for $d_{\text{VC}} = 2$. Is she entitled to?
+# Five students are given the same training rows. Each ends up with just two features, $h(x) = (1,\; x_1^2 + x_2^2)$,
+# and quotes the VC bound for $d_{\text{VC}} = 2$. Who is entitled to? Give **all** who are, as a list of letters.
 #
-# - (a) Yes: the bound depends on the number of weights that were fitted, and she fitted two.
-# - (b) No: it must cover every transform that she might have picked on seeing the plot.
-# - (c) Yes: she looked at the training rows alone, and snooping needs a look at test rows.
-# - (d) No: it must count the two raw inputs and the intercept, so the right figure is three.
+# - (a) One plotted the training rows, saw a circle, and wrote down the features without fitting anything else.
+# - (b) One tried twenty transforms on a separate, older sample, and fitted only the winner to the training rows.
+# - (c) One fitted a straight line first, saw that its training error was high, and threw it away for the circle.
+# - (d) One fixed the features first, tried twenty ways of fitting $w$, and kept the least training error.
+# - (e) One guessed the features from how the sensor works, and only afterwards plotted the training rows.
 
 # %%
-snooping = "b"  # SOLUTION
+snooping = ["b", "d", "e"]  # SOLUTION
 
 # %%
 check("snooping")
@@ -662,7 +663,8 @@ check("one_against_one")
 
 # %% [markdown]
 # Try both on the 8 × 8 handwritten digits that come with scikit-learn (E. Alpaydin and C. Kaynak, UCI Machine Learning
-# Repository). Which digits get confused? Why might it be easier to cut one digit from one other than from all nine?
+# Repository). Two things to think about, for no marks: which digits get confused, and why might it be easier to cut
+# one digit from one other than from all nine?
 
 # %%
 # EXPERIMENT

@@ -231,7 +231,7 @@ def test_least_squares_with_dependent_columns(student, reference, rng):
 
 @pytest.mark.question("far_point")
 def test_far_point(student):
-    """What does one far, correct point do to each method?"""
+    """What does one far point do to each method?"""
     why = {
         "a": "Extend the left-hand boundary. On which side of it does (40, 0) lie?",
         "b": "The perceptron never stops while a row is misclassified.",
@@ -346,14 +346,16 @@ def test_atoll(student, reference):
 
 @pytest.mark.question("snooping")
 def test_snooping(student):
-    """Does the bound hold for a transform that was chosen by eye?"""
+    """Which ways of choosing a transform keep the VC bound?"""
     why = {
-        "a": "Ada did some of the fitting in her head, when she ruled out every other shape by looking at the data.",
-        "c": "The bound is about the training error, so it is the training rows that must not choose the model.",
-        "d": "Raw inputs don't set the VC dimension. Had she fixed these features beforehand, 2 would be right.",
+        "a": "Looking is fitting, done in the head: the bound must cover every shape that the plot might have shown.",
+        "c": "Had the line done well, it would have been kept. So the set of boundaries includes the lines too.",
     }
-    explanation = "Her real model is every shape that she would have been willing to see, and that is far larger."
-    assert_choice(student.snooping, "b", why=why, explanation=explanation)
+    explanation = (
+        "Only the training rows must stay out of the choice of features: other data and prior knowledge are free. "
+        "The bound holds for every w at once, so it doesn't matter how hard you search among them."
+    )
+    assert_choice(student.snooping, {"b", "d", "e"}, why=why, explanation=explanation)
 
 
 def overlapping_classes(rng, classes):

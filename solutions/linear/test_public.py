@@ -44,7 +44,7 @@ def test_boundary(student):
     counts = np.array([[3, 0], [0, 2], [1, 4]])
     plot = draw(student.plot_boundary, np.array([2.0, 2.0, -2.0]), counts, np.array([1, -1, -1]))
     assert_plotted(plot, *counts.T, what="the reviews")
-    lines = [series for series in plot.series if series.kind == "line"]
+    lines = [series for series in plot.series if series.kind in ("line", "outline")]
     found = any(np.allclose(line.y, line.x + 1, atol=1e-3) for line in lines)
     assert_that(found, "No line lies on the boundary.", hint='Set the score to 0, and solve for the count of "awful".')
     assert_labelled(plot)
@@ -160,5 +160,5 @@ def test_price_form(student):
 
 @pytest.mark.question("snooping")
 def test_snooping_form(student):
-    """The answer is one of the options."""
-    assert_choice_form(student.snooping, "abcd")
+    """The answer is one or more of the options."""
+    assert_choice_form(student.snooping, "abcde", several=True)

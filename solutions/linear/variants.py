@@ -113,6 +113,10 @@ def train(X, y):
     return TransformedClassifier(w, lambda Z: polynomial_transform(Z, 10))
 
 
+# %% mistake="snooping" feedback="A model that you tried on the training rows and threw away still counts, since other rows would have made you keep it."
+snooping = ["b", "c", "d", "e"]
+
+
 # %% mistake="one_against_all" feedback="You compare signs, so when no classifier claims a row, or several do, the first class wins. Compare the scores."
 def one_against_all(H, labels, H_new):
     classes = np.unique(labels)
@@ -179,3 +183,12 @@ def one_against_one(H, labels, H_new):
             rows = (labels == a) | (labels == b)
             wins[a] += H_new @ least_squares(H[rows], 2 * (labels[rows] == a) - 1) > 0
     return [max(classes, key=lambda label: wins[label][i]) for i in range(len(H_new))]
+
+
+# %% alternative="boundary"
+def plot_boundary(w, counts, y):
+    _, ax = plt.subplots()
+    show_points(ax, counts, y)
+    awesome, awful = np.meshgrid(*[np.linspace(-1, counts.max() + 1, 50)] * 2)
+    ax.contour(awesome, awful, w[0] + w[1] * awesome + w[2] * awful, levels=[0])
+    ax.set(xlabel="awesome", ylabel="awful")
