@@ -1,0 +1,1 @@
+"""Converts otter and nbgrader assignments into ordinary ones."""

@@ -1,0 +1,1 @@
+"""otter-grader's autograder zips, master notebooks and test folders."""

@@ -1,0 +1,53 @@
+"""Writes converted cases as an assignment's test files, and reads them back."""
+
+import re
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from autograder.foreign.records import Case
+
+_CASES = "cases.json"
+_TEST_FILE = '''\
+"""Generated from another tool's assignment."""
+
+from pathlib import Path
+
+import pytest
+
+from autograder.foreign.judging import Cases
+
+CASES = Cases(Path(__file__).parent)
+
+
+@pytest.mark.parametrize("number", CASES.parameters(public={public}))
+def test_case(student, number):
+    CASES.run(student, number)
+
+
+def names_read(student):
+    """The judge finds out from this which of a notebook's names matter."""
+    return [{names}]
+'''
+_OWN_COLUMNS = ("student", "autograded", "total", "status")
+
+
+def write_suite(folder: Path, cases: Sequence[Case]) -> None:
+    (folder / _CASES).write_bytes(TypeAdapter(list[Case]).dump_json(list(cases)))
+    for name, public in (("test_public.py", True), ("test_hidden.py", False)):
+        if own := [case for case in cases if case.public == public]:
+            names = sorted({f"student.{name}" for case in own for name in case.script.names})
+            (folder / name).write_text(_TEST_FILE.format(public=public, names=", ".join(names)), encoding="utf-8")
+
+
+def read_cases(folder: Path) -> list[Case]:
+    return TypeAdapter(list[Case]).validate_json((folder / _CASES).read_bytes())
+
+
+def question_id(name: str, taken: Collection[str]) -> str:
+    """The other tool's own name for it, wherever that can head a column."""
+    wanted = re.sub(r"^[^\w]|[^\w.-]", "_", name) or "_"
+    while wanted in taken or wanted in _OWN_COLUMNS:
+        wanted += "_"
+    return wanted
