@@ -184,6 +184,7 @@ check("descend")
 def descend_fixed_step(grad, w0, length, steps):
     """Takes `steps` steps downhill from w0, each of the given length, and returns the final weights, shape (d,).
 
+    grad, w0: as in `descend`. Leave w0 unchanged.
     If the gradient is exactly zero there is no way down, so stay where you are.
     """
     # BEGIN SOLUTION
@@ -239,7 +240,7 @@ plt.show()
 # - (a) It has fallen into a local minimum, which the fixed rate was lucky enough to miss.
 # - (b) Its moves shrink along with the gradient, until they are too small to make progress.
 # - (c) It has begun to overfit the 200 points, so further steps can't lower their loss.
-# - (d) Its moves stay the same size as the ground flattens, so it keeps crossing the bottom.
+# - (d) Its moves stay the same size as the ground flattens, so it keeps overshooting.
 
 # %%
 levels_off = "d"  # SOLUTION
@@ -558,7 +559,7 @@ pd.DataFrame({"training": curve[0], "validation": curve[1]}, index=SIZES).round(
 
 # %% [markdown]
 # **Question.** Go through the six sizes in order. Which is the first at which the added words do little but overfit, in
-# that the fit improves, yet the predictions gain less than one percentage point?
+# that the fit improves on the size before, yet predictions for new reviews gain less than one percentage point?
 
 # %%
 overfit_size = 2000  # SOLUTION

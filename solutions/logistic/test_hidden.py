@@ -294,6 +294,8 @@ def test_plot_can_be_read(student):
     """The plot has labels, a legend and a logarithmic x axis."""
     plot = draw(student.plot_curve, *CURVE)
     assert_labelled(plot, legend=2)
+    legend = " ".join(entry for panel in plot.panels for entry in panel.legend).lower()
+    assert_that("train" in legend and "val" in legend, "The legend should say training and validation.")
     assert_scale(plot, x="log")
 
 
@@ -400,6 +402,7 @@ def test_hessian_gigabytes(student):
         within=0.06,
         why={
             0.256: "That counts the entries. Each of them takes 8 bytes.",
+            1.907: "That is in units of 2³⁰ bytes. The question asks for units of 10⁹.",
             0.0: "That is the size of the gradient. The Hessian has an entry for each pair of weights.",
             0.97: "That is one triangle of the Hessian, or a dense X. The array that is returned is d by d.",
         },

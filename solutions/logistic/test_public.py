@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 from autograder.testing import (
     assert_choice_form,
@@ -12,6 +13,7 @@ from autograder.testing import (
     assert_number_form,
     assert_scale,
     assert_that,
+    assert_unchanged,
     classification_target,
     draw,
 )
@@ -21,6 +23,7 @@ X = np.array([[1.0, 2.0], [1.0, -1.0], [1.0, 0.5], [1.0, 1.0]])
 Y = np.array([1, -1, 1, -1])
 W = np.array([0.5, -1.0])
 TEXTS = ["A good film", "A bad, bad, bad film", "A mess"]
+SPARSE_HINT = "A sparse array works with `@` and `.shape`, but not with `np.dot` or `len`."
 
 
 @pytest.mark.question("sigmoid")
@@ -50,10 +53,22 @@ def test_a_confident_mistake(student):
     assert_close(student.cross_entropy(np.array([1000.0]), np.ones((1, 1)), np.array([-1])), 1000.0)
 
 
+@pytest.mark.question("cross_entropy", hint=SPARSE_HINT)
+def test_loss_of_sparse_points(student):
+    """The cross-entropy of the same four points, in a sparse array."""
+    assert_close(student.cross_entropy(W, sparse.csr_array(X), Y), 1.142513)
+
+
 @pytest.mark.question("gradient")
 def test_gradient_of_four_points(student):
     """The gradient on four points."""
     assert_close(student.gradient(W, X, Y), [-0.030615, -0.581296], atol=1e-5)
+
+
+@pytest.mark.question("gradient", hint=SPARSE_HINT)
+def test_gradient_of_sparse_points(student):
+    """The gradient on the same four points, in a sparse array."""
+    assert_close(student.gradient(W, sparse.csr_array(X), Y), [-0.030615, -0.581296], atol=1e-5)
 
 
 @pytest.mark.question("descend")
@@ -67,6 +82,12 @@ def test_descent_on_a_bowl(student):
 def test_two_unit_steps(student):
     """Two steps of length 1, from (3, 4) towards the origin."""
     assert_close(student.descend_fixed_step(lambda w: w, np.array([3.0, 4.0]), 1.0, 2), [1.8, 2.4])
+
+
+@pytest.mark.question("descend_fixed_step", hint="The next experiment starts every path from the same array.")
+def test_the_start_is_left_alone(student):
+    """The walk leaves w0 unchanged."""
+    assert_unchanged(student.descend_fixed_step, lambda w: w, np.array([3.0, 4.0]), 1.0, 2)
 
 
 @pytest.mark.question("sgd")

@@ -120,6 +120,15 @@ def sigmoid(s):
     return 0.5 + 0.5 * np.tanh(s / 2)
 
 
+# %% alternative="descend_fixed_step"
+def descend_fixed_step(grad, w0, length, steps):
+    def direction(w):
+        g = grad(w)
+        return g / (np.linalg.norm(g) or 1)
+
+    return descend(direction, w0, length, steps)[0]
+
+
 # %% alternative="sgd"
 def sgd(X, y, rate, rng, tolerance, max_epochs):
     w, epochs, moved = np.zeros(X.shape[1], np.float32), 0, np.inf
@@ -137,6 +146,16 @@ def vocabulary(texts, size):
     for text in texts:
         counts.update(list(dict.fromkeys(words(text))))
     return [word for word, _ in counts.most_common(size)]
+
+
+# %% alternative="presence"
+def presence(texts, vocab):
+    column_of = {word: j for j, word in enumerate(vocab, 1)}
+    X = sparse.lil_array((len(texts), 1 + len(vocab)), dtype=np.int8)
+    for i, text in enumerate(texts):
+        for j in [0, *(column_of[word] for word in words(text) if word in column_of)]:
+            X[i, j] = 1
+    return X.tocsr()
 
 
 # %% alternative="plot_curve"

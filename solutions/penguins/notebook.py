@@ -83,7 +83,7 @@ def plot_pair(table, across, up):
 
     table: a cleaned DataFrame with a "species" column.
     across, up: the names of the columns for the horizontal and the vertical axis.
-    Give each species its own colour, label both axes, and add a legend that names the species.
+    Give each species its own colour, label each axis with what it shows, and add a legend that names the species.
     Draw on the current axes (plt.scatter does), so that the next experiment can lay the plots out in a grid.
     """
     # BEGIN SOLUTION
@@ -212,7 +212,7 @@ check("gentoo_rule")
 # - (a) No mistakes, because a rule of only two conditions is too simple to overfit.
 # - (b) A few mistakes, because the thresholds were fitted to the edges of one sample.
 # - (c) Many mistakes, because a perfect score shows that the rule has memorised the birds.
-# - (d) Missed Gentoo but no false alarms, because precision carries over and recall doesn't.
+# - (d) A few missed Gentoo only, because precision carries over to new birds and recall doesn't.
 
 # %%
 next_season = "b"  # SOLUTION
@@ -367,7 +367,7 @@ check("underfit_k")
 # And why?
 #
 # - (a) A larger vote depends less on any one bird, but reaches birds that are less like the query.
-# - (b) A larger vote has more parameters to fit, so it follows the training birds more closely.
+# - (b) A larger vote has more parameters to follow the birds with, but fits each of them less surely.
 # - (c) A larger vote uses more of the data, and more data reduces every kind of error at once.
 # - (d) A larger vote takes in more unusual birds, and each of them adds its noise to the result.
 

@@ -99,13 +99,17 @@ def test_every_bird_in_the_colour_of_its_species(student, table):
     assert_that(one_each, "Each species needs one colour of its own.", observed=len(pairs))
 
 
-@pytest.mark.question("plot_pair", hint="Give each species' points a `label`, then ask for the legend.")
+@pytest.mark.question("plot_pair", hint="Label the axes from `across` and `up`, and give each species a `label`.")
 def test_labels_and_legend(student, table):
     """Both axes are labelled, and the legend names the species."""
     plot = draw(student.plot_pair, table, "body_mass_g", "bill_length_mm")
     assert_labelled(plot, legend=3)
     legend = " ".join(entry for panel in plot.panels for entry in panel.legend).lower().replace("é", "e")
     assert_that(all(name.lower() in legend for name in SPECIES), "The legend should name all three species.")
+    other = draw(student.plot_pair, table, "bill_depth_mm", "flipper_length_mm")
+    for axis in ("xlabel", "ylabel"):
+        first, second = ([getattr(panel, axis) for panel in each.panels] for each in (plot, other))
+        assert_that(first != second, "An axis keeps its label when its column changes.", observed="fixed")
 
 
 @pytest.mark.question("telling_pairs")

@@ -57,7 +57,12 @@ def test_two_picked_four_wanted(student):
 def assert_no_mistakes(student, rule, table):
     """Uses your own apply_rule."""
     assert_that(isinstance(rule, list | tuple) and len(rule) == 2, "The rule should be a list of two conditions.")
-    picked = as_array(student.apply_rule(table.drop(columns=["species", "split"]), rule), (len(table),)).astype(bool)
+    allowed = table.drop(columns=["species", "split"])
+    for condition in rule:
+        is_triple = isinstance(condition, list | tuple) and len(condition) == 3
+        assert_that(is_triple, "Each condition should be (column, comparison, value).")
+        assert_that(condition[0] in list(allowed), f"A rule may use only these columns: {', '.join(allowed)}.")
+    picked = as_array(student.apply_rule(allowed, rule), (len(table),)).astype(bool)
     wanted = (table["species"] == "Gentoo").to_numpy()
     missed, others = np.sum(wanted & ~picked), np.sum(picked & ~wanted)
     assert_that(missed + others == 0, f"The rule misses {missed} Gentoo, and picks {others} of the other birds.")

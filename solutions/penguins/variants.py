@@ -17,6 +17,15 @@ def plot_pair(table, across, up):
     plt.legend()
 
 
+# %% mistake="plot_pair" feedback="Your axis labels are fixed text, so they are wrong for every other pair of columns. Make them from `across` and `up`."
+def plot_pair(table, across, up):
+    for species, group in table.groupby("species"):
+        plt.scatter(group[across], group[up], label=species)
+    plt.xlabel("bill length")
+    plt.ylabel("body mass")
+    plt.legend()
+
+
 # %% mistake="apply_rule" feedback="Your rule picks a bird that meets any one condition. It should have to meet them all."
 def apply_rule(table, rule):
     return np.any([table.eval(f"{column} {sign} {value!r}") for column, sign, value in rule], axis=0)
@@ -68,6 +77,12 @@ def standardise(X_train, X_test):
 # %% mistake="choose_k" feedback="You return the k with the best mean. A lead of less than one standard error may well be luck, so the rule prefers the simplest model that comes that close."
 def choose_k(ks, scores):
     return ks[scores.mean(axis=1).argmax()]
+
+
+# %% mistake="choose_k" feedback="You subtract the standard deviation of the folds, which lets in models that are really worse. The standard error of their mean is smaller, by a factor of √K."
+def choose_k(ks, scores):
+    means = scores.mean(axis=1)
+    return np.array(ks)[means >= means.max() - scores[means.argmax()].std(ddof=1)].max()
 
 
 # %% mistake="select_and_classify" feedback="You keep the m worst columns: `argsort` puts the lowest scores first."
