@@ -506,7 +506,8 @@ table.assign(mean=table.mean(axis=1)).sort_values("mean", ascending=False).round
 #
 # In this puzzle the label depends on only 6 of the 12 features, and the seed decides which. The grader makes a puzzle
 # from a secret seed, calls `train_puzzle` on 1,000 of its rows, and measures the error on 5,000 others. Use your
-# `RealAdaBoost` or any other model, and choose its settings by trying puzzles of your own.
+# `RealAdaBoost` or any other model, and choose its settings by trying puzzles of your own. If your booster doesn't work
+# yet, scikit-learn's `GradientBoostingClassifier`, with `learning_rate=1`, is a close cousin that can earn full marks.
 #
 # | Held-out error | Share of the points |
 # |---|---|

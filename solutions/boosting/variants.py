@@ -165,6 +165,13 @@ class RealAdaBoost:
 
 # %% alternative="puzzle"
 def train_puzzle(X, y):
+    from sklearn.ensemble import GradientBoostingClassifier
+
+    return GradientBoostingClassifier(n_estimators=200, learning_rate=1, max_depth=1).fit(X, y)
+
+
+# %% alternative="puzzle"
+def train_puzzle(X, y):
     # On magnitudes, one stump does the work of two.
     class Boosted(RealAdaBoost):
         def staged_scores(self, X):

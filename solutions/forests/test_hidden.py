@@ -264,7 +264,7 @@ def test_least_bias(student):
     assert_choice(student.least_bias, "a", why=why)
     why = {
         "a": "Validation error includes variance, so it can't rank the biases.",
-        "c": "The members are all grown in the same way, so they share one bias. It is their chance errors that cancel.",
+        "c": "The members are all grown alike, so they share one bias. It is their chance errors that cancel.",
         "d": "One full-depth tree can already fit every training row.",
     }
     explanation = "A forest has the bias of one member, which is usually a little above an unrestricted tree's."
