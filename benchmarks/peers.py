@@ -55,7 +55,7 @@ def require_right(who: str, scores: Scores, students: int) -> None:
         sys.exit(f"{who} gave {wrong[0]} {scores.get(wrong[0])}, not {right.get(wrong[0])}; {len(wrong)} differ.")
 
 
-def ours(course: Course, submissions: Path, out: str, students: int, *, cold: bool = True) -> Timing:
+def ours(course: Course, submissions: str, out: str, students: int, *, cold: bool = True) -> Timing:
     """The whole command. A cold run converts afresh, but keeps matplotlib's font list, as the peers do."""
     cache = course.folder.parent / "cache"
     if cold:
@@ -78,7 +78,7 @@ def over_all_cores(who: str, grade: Callable[[int], Scores], students: int) -> T
 
 
 def otter(course: Course, students: int) -> Timing:
-    paths = sorted((course.folder / "submitted").iterdir())
+    paths = sorted(course.folder.glob("submitted/*/*.ipynb"))
     return over_all_cores("otter", lambda n: peers.otter_scores(course.assignment, paths[n :: cores()]), students)
 
 
@@ -106,9 +106,11 @@ def row(work: str, timing: Timing, against: str = "", other: Timing | None = Non
 
 def measure(folder: Path, students: int, names: list[str], with_peers: bool) -> None:
     courses = {name: FORMATS[name](folder / name) for name in names}
-    first = {name: course.submit(range(students))[0] for name, course in courses.items()}
+    for course in courses.values():
+        course.submit(range(students))
+    first = {name: course.submit(range(1), "first")[0] for name, course in courses.items()}
     # Untimed, so that nobody pays for compiling modules or listing fonts.
-    ours(courses[names[0]], first[names[0]], "warm-up", 1)
+    ours(courses[names[0]], "first", "warm-up", 1)
     theirs = {
         name: grade(courses[name], students)
         for name, grade in (("otter", otter), ("nbgrader", nbgrader))
@@ -119,18 +121,18 @@ def measure(folder: Path, students: int, names: list[str], with_peers: bool) -> 
     print(f"{cores()} cores, {platform.machine()}, Python {platform.python_version()}, load {os.getloadavg()[0]:.1f}\n")
     print("| Work | Our time | Our CPU time | Notebooks run | Against | Faster by |\n|---|---|---|---|---|---|")
     for name, course in courses.items():
-        submitted, peer = course.folder / "submitted", fastest if name == "native" else name
+        submitted, peer = "submitted", fastest if name == "native" else name
         whole = ours(course, submitted, "results", students)
         row(f"{students} students, {name} format", whole, peer, theirs.get(peer))
         if name != "nbgrader":
-            row(f"One submission, cold, {name} format", ours(course, first[name], "one", 1), "`otter run`", single)
+            row(f"One submission, cold, {name} format", ours(course, "first", "one", 1), "`otter run`", single)
         again = ours(course, submitted, "results", students, cold=False)
         row(f"The same command again, {name} format", again, "the first run", whole)
-        late = course.submit(range(students, students + LATE))
+        course.submit(range(students, students + LATE))
         added = ours(course, submitted, "results", students + LATE, cold=False)
         row(f"{LATE} late submissions added, {name} format", added, "the first run", whole)
-        for path in late:
-            shutil.rmtree(path.parents[1]) if name == "nbgrader" else path.unlink()
+        shutil.rmtree(course.folder / submitted)
+        course.submit(range(students))
         if (again.ran, added.ran) != (0, LATE):
             sys.exit(f"The reruns ran {again.ran} and {added.ran} notebooks, not 0 and {LATE}.")
     print("\nEvery score agrees.")

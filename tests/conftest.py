@@ -31,9 +31,9 @@ def grade(kit_grader):
 def graded_with():
     """Grades on a roomier kit whose handout has one more import."""
 
-    def grade(line, notebook):
+    def grade(line, notebook, sandbox="auto"):
         config = kit().config.model_copy(update={"limits": Limits()})
-        with Grader(replace(kit(), config=config, handout=(*cells(line), *kit().handout), answer_cells={})) as grader:
+        with Grader(replace(kit(), config=config, handout=(*cells(line), *kit().handout), answer_cells={}), sandbox=sandbox) as grader:
             return grader.grade(submit(notebook))
 
     return grade

@@ -3,6 +3,7 @@
 import contextlib
 import importlib.metadata
 import json
+import platform
 import re
 import sys
 import zipfile
@@ -34,7 +35,7 @@ def handout_files(assignment: Assignment) -> dict[str, bytes]:
 
 def self_contained(assignment: Assignment) -> dict[str, bytes]:
     """The handout, with the part of this package that `check` needs, and the versions that grading uses."""
-    files, versions = handout_files(assignment), {}
+    files, versions = handout_files(assignment), {"python": platform.python_version()}
     for name in files["requirements.txt"].decode().split():
         with contextlib.suppress(importlib.metadata.PackageNotFoundError):
             versions[name] = importlib.metadata.version(name)

@@ -13,6 +13,7 @@ from autograder.batch.local import LocalWorkers, Promise, Workers
 from autograder.batch.source import locate_assignment, open_assignment
 from autograder.course.assignment import Assignment
 from autograder.errors import UserError
+from autograder.foreign.preload import with_class_imports
 from autograder.gradebook.store import Gradebook
 from autograder.intake.find import Intake, find_submissions
 from autograder.results import Result
@@ -46,6 +47,7 @@ def grade_class(
     with contextlib.ExitStack() as stack:
         intake = stack.enter_context(find_submissions(paths, assignment, options.roster, ignore=[out]))
         stack.enter_context(_alone_in(out))
+        assignment = with_class_imports(assignment, (entry.load() for entry in intake.entries))
         workers = stack.enter_context(contextlib.closing(_workers(assignment, options, secrets)))
         book = stack.enter_context(Gradebook.open(out, create=True))
         stored = book.keys()

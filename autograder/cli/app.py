@@ -48,5 +48,9 @@ def main() -> None:
         app(prog_name="autograder")
     except UserError as error:
         sys.exit(f"Error: {plain(error)}")
+    except ModuleNotFoundError as error:
+        if error.name not in ("fcntl", "resource"):
+            raise
+        sys.exit("Error: this command needs Linux or macOS. On Windows, run it in WSL2.")
     except OSError as error:
         sys.exit(f"Error: {plain(error.filename or 'a file')} can't be used: {error.strerror or error}.")

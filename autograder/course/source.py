@@ -48,13 +48,7 @@ def source_path(folder: Path) -> Path:
 
 def read_source(folder: Path) -> Source:
     path = source_path(folder)
-    if path.suffix == ".py":
-        import jupytext
-
-        cells = jupytext.reads(read_text(path), "py:percent").cells
-        reference = tuple(Cell(cell.cell_type, cell.source) for cell in cells)
-    else:
-        reference = tuple(Cell(cell.kind, cell.source) for cell in read_notebook(str(path), path.read_bytes()))
+    reference = tuple(Cell(cell.kind, cell.source) for cell in read_notebook(str(path), read_text(path).encode()))
     handout = [Cell("markdown", _FIRST_WORDS.format(name=folder.name))]
     answer_cells: dict[str, int] = {}
     for index, cell in enumerate(reference):

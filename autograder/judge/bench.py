@@ -15,7 +15,7 @@ from autograder.results import Note
 from autograder.sandbox.channel import Buffer, Channel, Malformed
 from autograder.sandbox.decode import decode
 from autograder.sandbox.protocol import Fork, Peek, Program, Retry, Run
-from autograder.sandbox.session import Sandbox, SandboxFailure, Warm
+from autograder.sandbox.session import OverMemory, Sandbox, SandboxFailure, Warm
 from autograder.testing.attempt import Stopped
 
 NOTEBOOK_FACTOR = 10  # the whole notebook gets this many times one statement's time
@@ -57,6 +57,7 @@ class Bench:
         self.cpu_seconds = self.memory_mb = self.slowest_statement = 0.0
         self._alone = set() if setup.shortcuts else set(stops)
         self._statements = list(plan.statements)
+        self._overheard = False
         self._session: _Session | None = None
 
     def start(self, *, to_the_end: bool) -> None:
@@ -67,6 +68,8 @@ class Bench:
         """Another run of the notebook, to judge this question at its end."""
         bench = Bench(self.warm, self.plan, {question: None}, self.setup)
         bench._statements = self._statements
+        # With only a user id between them, this sandbox could read what the first one left in /tmp.
+        bench._overheard = self.tainted and self.warm.kind == "uid"
         return bench
 
     def link(self, question: str, seconds: float, *, hidden: bool) -> "LiveLink":
@@ -74,10 +77,20 @@ class Bench:
 
     def finish(self, question: str) -> None:
         self.pending.remove(question)
+        if (session := self._session) and (channel := session.channels.get(question)) and channel is not session.sandbox.channels[0]:
+            session.channels.pop(question).close()  # which ends the snapshot, and frees its memory
+
+    def spread_out(self, stopped: Stopped) -> bool:
+        """Gives up snapshots if their memory may be what stopped the notebook. Returns whether it did."""
+        crowded = isinstance(stopped, OverMemory) and self._session and len(self._session.sandbox.channels) > 1
+        if not crowded or self._alone == set(self.stops):
+            return False
+        self._alone = set(self.stops)
+        return True
 
     @property
     def tainted(self) -> bool:
-        return bool(self._session and self._session.tainted)
+        return self._overheard or bool(self._session and self._session.tainted)
 
     def close(self) -> None:
         if session := self._session:
@@ -126,6 +139,9 @@ class Bench:
                 stopped = Stopped(f"sent the grader {problem}")
             except Stopped as error:
                 stopped = error
+            if self.spread_out(stopped):
+                questions = [*peeks, *[question for question in questions if question not in peeks][:1]]
+                continue
             if self._running is None:
                 raise SandboxFailure(f"the sandbox {stopped} before any of the notebook ran")
             self._leave_out(self._running, stopped, sandbox.cpu_seconds)
@@ -227,6 +243,7 @@ class LiveLink:
     def __init__(self, bench: Bench, question: str, seconds: float, hidden: bool) -> None:
         self._bench, self._question, self._seconds, self._hidden = bench, question, seconds, hidden
         self._session: _Session | None = None
+        self.try_again = False
 
     @property
     def used(self) -> float:
@@ -251,6 +268,7 @@ class LiveLink:
             stopped = Stopped(f"sent the grader {problem}")
         except Stopped as error:
             stopped = error
+        self.try_again = self._bench.spread_out(stopped)
         self.abandon()
         raise stopped
 

@@ -16,6 +16,7 @@ from autograder.judge.evidence import Evidence, fingerprint, same_failures
 from autograder.judge.messages import Job, Outline, TestOutline
 from autograder.judge.questions import Round, Sitting
 from autograder.judge.standard import HEADROOM, Standard
+from autograder.judge.timer import cpu_limit
 from autograder.judge.trial import Examiner
 from autograder.notebook.cells import Notebook
 from autograder.notebook.plan import Plan, make_plan
@@ -28,6 +29,7 @@ from autograder.submission import Submission
 from autograder.testing.attempt import Stopped
 from autograder.testing.suite import Test
 
+_READING_SECONDS = 30
 _PATIENCE = 10  # the reference's own limits are this many times the students'
 
 
@@ -93,13 +95,14 @@ class Judge:
 
     def grade(self, job: Job, settled: Callable[[QuestionResult], None]) -> Result:
         try:
-            notebook, notes = self._read(job.work)
+            with cpu_limit(_READING_SECONDS, Unreadable("The notebook's text is too tangled to read. Simplify it.")):
+                notebook, notes = self._read(job.work)
+                plan = self._plan(notebook, job.experiments)
+                answers = find_answers(notebook, self.assignment.handout, self.assignment.answer_cells)
         except Unreadable as cause:
             return Result(status="unreadable", cause=str(cause))
-        plan = self._plan(notebook, job.experiments)
         if cause := self._another_assignment(plan):
             return Result(status="needs-review", cause=cause, notes=(*notes, Note(kind="attention", message=cause)))
-        answers = find_answers(notebook, self.assignment.handout, self.assignment.answer_cells)
         results = {name: QuestionResult(id=name, score=None, answer=answer) for name, answer in answers.items()}
         with contextlib.closing(self._bench(job, plan)) as bench:
 

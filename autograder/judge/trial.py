@@ -1,6 +1,5 @@
 """Runs one test against one notebook."""
 
-import signal
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +11,7 @@ from autograder.judge.faults import fault_behind
 from autograder.judge.remote import Conversation, Namespace
 from autograder.judge.standard import Standard
 from autograder.judge.tape import TapedLink
+from autograder.judge.timer import cpu_limit
 from autograder.judge.verdict import evidence_of, missing_name, result_of
 from autograder.results import TestResult
 from autograder.sandbox.protocol import Begin
@@ -60,17 +60,15 @@ class Examiner:
         reference = self._reference(test, Begin(begin.seed, ()), seconds)
         attempt = Attempt(Namespace(student), None if test.public else reference, derive_seed(test.name, seed))
         attempt.outputs, attempt.learning = student.outputs, self.standard.learning
-        # A test can also be made to loop for ever by a value that it was handed.
-        signal.signal(signal.SIGPROF, _overrun)
-        signal.setitimer(signal.ITIMER_PROF, 2 * seconds + 10)
         try:
-            for name in given:
-                student.set(name, getattr(reference, name))
-            error = test.run(attempt)
+            with cpu_limit(2 * seconds + 10, Stopped("kept the test busy past the time limit", timed_out=True)):
+                for name in given:
+                    student.set(name, getattr(reference, name))
+                error = test.run(attempt)
         except (Stopped, Exception) as early:
             error = early
-        finally:
-            signal.setitimer(signal.ITIMER_PROF, 0)
+        if link.try_again:
+            return self.run(test, bench, why_missing, given, pinned)
         if isinstance(error, SandboxFailure):
             raise error
         error = student.stopped or student.complaint or error
@@ -103,7 +101,3 @@ class Examiner:
         link = TapedLink(self.standard.tape, test.name, lambda: bench().link(test.question, seconds, hidden=True))
         # With no sources, an error in the reference names none of its lines or variables.
         return Namespace(Conversation(link, begin, {}, self.folder))
-
-
-def _overrun(*_: object) -> None:
-    raise Stopped("kept the test busy past the time limit", timed_out=True)

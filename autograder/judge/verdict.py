@@ -69,17 +69,21 @@ def _message(error: BaseException, in_full: bool) -> str:
     if isinstance(error, Unanswered):
         return str(error)
     if in_full:
-        return f"{type(error).__name__}: {error}"
+        return _described(error)
     if isinstance(error, Exception) and not isinstance(error, AssertionError):
         return "The test couldn't use what your code returned. Check its type and shape."
     return "Your code didn't give the expected result."
+
+
+def _described(error: BaseException) -> str:
+    return traceback.format_exception_only(error)[0].strip()  # unlike str(), this can't itself raise
 
 
 def _detail(error: BaseException, test: Test) -> str:
     folder, fault = Path(test.item.path).parent, fault_behind(error)
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if Path(frame.filename).parent == folder]
     lines = [f"{Path(frame.filename).name}:{frame.lineno}: {frame.line}" for frame in frames]
-    return "\n".join([*lines, *([fault.trace, fault.text] if fault else [f"{type(error).__name__}: {error}"])])
+    return "\n".join([*lines, *([fault.trace, fault.text] if fault else [_described(error)])])
 
 
 def evidence_of(error: BaseException, student: Conversation) -> Evidence | None:
@@ -90,6 +94,9 @@ def evidence_of(error: BaseException, student: Conversation) -> Evidence | None:
     if fault:
         return Evidence.of(fault.text)
     outputs = [output for _, output in student.outputs]
-    if isinstance(error, CheckFailed):
-        return Evidence.of(error.message, outputs if error.observed is None else error.observed)
-    return Evidence.of(type(error).__name__, outputs)
+    try:
+        if isinstance(error, CheckFailed):
+            return Evidence.of(error.message, outputs if error.observed is None else error.observed)
+        return Evidence.of(type(error).__name__, outputs)
+    except Exception:
+        return None  # no output, however odd, may turn a failure into the grader's error

@@ -4,11 +4,13 @@ import ast
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
+from autograder.errors import Unreadable
 from autograder.notebook.cells import Notebook
 from autograder.notebook.experiments import is_experiment, needed_experiments
 from autograder.notebook.statements import Statement, checked_id, statements_of
 from autograder.results import Note
 
+MAX_STATEMENTS = 20_000
 _MAX_QUOTE = 600
 
 
@@ -27,10 +29,15 @@ class Plan:
 
     def reach(self, names: Iterable[str]) -> set[str]:
         """The names, and all that their definitions use in turn."""
-        found, size = set(names), -1
-        while size != len(found):
-            size = len(found)
-            found = found.union(*(statement.uses for statement in self.statements if statement.binds & found))
+        sources: dict[str, list[Statement]] = {}
+        for statement in self.statements:
+            for name in statement.binds:
+                sources.setdefault(name, []).append(statement)
+        found = set(pending := list(names))
+        while pending:
+            for statement in sources.pop(pending.pop(), ()):
+                pending += statement.uses - found
+                found |= statement.uses
         return found
 
 
@@ -45,6 +52,8 @@ def make_plan(
     """`tested` is the names that tests read, and `stubs` the text of the handout's unfinished statements."""
     sources = {number: cell.source for number, cell in enumerate(notebook, 1) if cell.kind == "code"}
     everything = statements_of(notebook)
+    if len(everything) > MAX_STATEMENTS:
+        raise Unreadable(f"The notebook has {len(everything)} top-level statements; the limit is {MAX_STATEMENTS}.")
     optional = set() if experiments else {number for number, source in sources.items() if is_experiment(source)}
     needed = needed_experiments(everything, optional, tested, stubs)
     broken = tuple(statement for statement in everything if statement.error)

@@ -11,7 +11,9 @@ MAX_BYTES = 200 * 2**20
 MAX_TEXT = 2 * 2**20
 MAX_CELLS = 5000
 
-_CELL_BREAK = re.compile(r"^# ?(?:%%|In ?\[[^\]\n]*\]:)(.*)\n?", re.MULTILINE)
+_CELL_BREAK = re.compile(r"^# ?(?:%%(?!\S)|In ?\[[^\]\n]*\]:)(.*)\n?", re.MULTILINE)
+_YAML_HEADER = re.compile(r"\A(#.*\n){0,2}?# ---\n(#.*\n)+?# ---\n")
+_COMMENTED_MAGIC = re.compile(r"^([ \t]*)# (?=%{1,2}[a-zA-Z]|![a-zA-Z./])", re.MULTILINE)
 _BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
 _OTHER_FILES = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip or Word file", b"<": "an HTML page", b"\x89PNG": "a picture"}
 
@@ -81,11 +83,15 @@ def _text(value: Any) -> str:
 
 
 def _script_cells(content: bytes) -> Notebook:
-    parts = _CELL_BREAK.split(_text(content.decode(errors="replace")))
+    """Jupytext's percent format, or Jupyter's own export. Importing jupytext would take longer than grading does."""
+    parts = _CELL_BREAK.split(_YAML_HEADER.sub("", _text(content.decode(errors="replace"))))
     cells = []
     for options, body in zip(["", *parts[1::2]], parts[::2], strict=True):
-        if "[markdown]" in options or "[md]" in options:
-            cells.append(Cell("markdown", re.sub(r"^# ?", "", body, flags=re.MULTILINE).strip("\n")))
+        body = body.strip("\n")
+        if kind := re.search(r"\[(markdown|md|raw)\]", options):
+            quoted = re.fullmatch(r"""[rR]?("{3}|'{3})\n?(.*?)\n?\1\s*""", body, re.DOTALL)
+            text = quoted[2] if quoted else re.sub(r"^# ?", "", body, flags=re.MULTILINE)
+            cells.append(Cell("raw" if kind[1] == "raw" else "markdown", text))
         elif body.strip():
-            cells.append(Cell("code", body.strip("\n")))
+            cells.append(Cell("code", _COMMENTED_MAGIC.sub(r"\1", body)))
     return tuple(cells)

@@ -1,5 +1,7 @@
 """Splits a cell into top-level statements, so that one that fails costs nothing else."""
 
+import __future__
+
 import ast
 import functools
 import marshal
@@ -10,6 +12,8 @@ from dataclasses import dataclass
 from autograder.notebook import names
 from autograder.notebook.cells import Notebook
 
+# Annotations are left unevaluated, as they are after a `from __future__` import and in the newest Pythons.
+_FLAGS = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT | __future__.annotations.compiler_flag
 _MAX_REPAIRS = 30
 _WRAPPER = re.compile(r"^%%(time|capture|prun|debug)\b.*", re.MULTILINE)
 _TIMED_LINE = re.compile(r"^([ \t]*(?:[\w, ]+= *)?)%time +", re.MULTILINE)
@@ -158,7 +162,7 @@ def _statement(cell: int, node: ast.stmt, lines: list[str]) -> Statement:
     own[0] = own[0].encode()[node.col_offset :].decode()
     source = "\n".join(own)
     try:
-        code = compile(ast.Module([node], []), cell_filename(cell), "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, True)
+        code = compile(ast.Module([node], []), cell_filename(cell), "exec", _FLAGS, True)
     except (SyntaxError, RecursionError, MemoryError, ValueError) as error:
         return _broken(cell, first, source, f"{type(error).__name__}: {getattr(error, 'msg', 'too deeply nested')}.")
     return Statement(cell, first, source, names.bound(node), node, marshal.dumps(code))

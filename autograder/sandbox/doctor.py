@@ -17,10 +17,10 @@ from autograder.testing.attempt import Stopped
 WEAK_SPOTS = {
     "namespaces": ("Memory that a submission spreads over several processes is polled, so it can overshoot briefly.",),
     "landlock": (
-        "/dev/shm is shared with the host, and other processes' command lines can be read.",
+        "Other processes' command lines, and the names and sizes of files, can be seen.",
         "The disk limit is polled, so it can overshoot briefly.",
         "Unless you are root, the kernel counts processes for all sandboxes together.",
-        "Unix sockets are refused, so multiprocessing.Manager doesn't work.",
+        "multiprocessing's Manager and shared_memory don't work, as sockets and /dev/shm are refused.",
     ),
     "uid": (
         "Whatever every user may read, student code may read. `grade` refuses if that includes a secret.",

@@ -61,7 +61,7 @@ class WarmProcess:
             "PYTHONHASHSEED": "0",
             "PYTHONBREAKPOINT": "0",
             "MPLBACKEND": "agg",
-            "LOKY_MAX_CPU_COUNT": "1",
+            "JOBLIB_MULTIPROCESSING": "0",  # its workers would each spend a second importing libraries
             "PIP_NO_INDEX": "1",
         }
         with theirs:

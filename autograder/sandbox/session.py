@@ -27,6 +27,10 @@ class SandboxFailure(BaseException):
     """The fault is the grader's or the host's, never the student's. Not an Exception, so no test swallows it."""
 
 
+class OverMemory(Stopped):
+    """All of the sandbox's processes together hold too much, and some of that may be our own snapshots."""
+
+
 class Warm:
     """The judge's end of the warm process. Forked judges share it."""
 
@@ -140,7 +144,7 @@ class Sandbox:
         if threads > 2 * (settings.processes + len(self.channels)):
             raise Stopped(f"started more than {settings.processes} processes or threads")
         if self._memory(tree, now) > settings.memory_mb * 2**20:
-            raise Stopped(f"used more than {settings.memory_mb} MB of memory")
+            raise OverMemory(f"used more than {settings.memory_mb} MB of memory")
         if self._kind != "namespaces" and _too_full(f"{settings.folder}/{self._pid}", settings.disk_mb * 2**20):
             raise Stopped(f"wrote more than {settings.disk_mb} MB of files")
 

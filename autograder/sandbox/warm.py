@@ -21,8 +21,9 @@ import psutil
 
 from autograder.errors import UserError
 from autograder.sandbox.channel import Channel
-from autograder.sandbox.inside import files
+from autograder.sandbox.inside import files, sharing
 from autograder.sandbox.settings import Settings
+from autograder.sandbox.walls import linux
 from autograder.sandbox.walls.bare import Bare, remove_tree, set_limit
 from autograder.sandbox.walls.choose import choose_wall
 
@@ -59,8 +60,6 @@ def main() -> None:
 
 def _adopt_orphans() -> None:
     if sys.platform == "linux":
-        from autograder.sandbox.walls import linux
-
         linux.prctl(linux.PR_SET_CHILD_SUBREAPER, 1)
 
 
@@ -81,7 +80,7 @@ class _Server:
         self.libraries, self.runner = libraries, runner
         self.forks: dict[int, _Fork] = {}
         self.selector = selectors.PollSelector()
-        libraries.prepare(wall.settings, wall.unix_sockets)
+        libraries.prepare(wall.settings, wall.shares_host)
         self.baseline = psutil.Process().memory_info()
         wall.seal()
         _adopt_orphans()
@@ -123,6 +122,8 @@ class _Server:
                 self.libraries.preload(pickle.loads(Channel(lease).receive()[0]))
                 self.baseline = psutil.Process().memory_info()
                 gc.freeze()
+                if sys.platform == "linux":
+                    linux.use_huge_pages()
             return
         signals, ask = os.pipe()
         try:
@@ -160,7 +161,7 @@ class _Server:
             if processes := self.wall.process_limit(settings.processes + len(channels)):
                 set_limit(resource.RLIMIT_NPROC, processes, 2 * processes)
             if self.wall.relays_signals:
-                self.libraries.relay_signals(ask)
+                sharing.relay_signals(ask)
             gc.enable()
             self.runner.run(channels, scratch, self.wall.supplied, self.baseline.rss)
         except BaseException:

@@ -90,7 +90,9 @@ def _handout_folder(notebook: Path, checked: set[str]) -> Path:
 
 
 def _far_versions(graders: dict[str, str]) -> Iterator[str]:
-    for name in graders.keys() - {"pytest", "ipython"}:
+    if sys.version_info[:2] > tuple(map(int, graders.get("python", "9.9").split(".")[:2])):
+        yield f"Grading uses Python {graders['python']}, which is older than yours. Avoid the newest syntax."
+    for name in sorted(graders.keys() - {"python", "pytest", "ipython"}):
         with contextlib.suppress(importlib.metadata.PackageNotFoundError):
             mine = importlib.metadata.version(name)
             a, b = ([int(part) for part in re.findall(r"\d+", f"{version}.0")[:2]] for version in (mine, graders[name]))

@@ -96,7 +96,7 @@ def otter(folder: Path) -> Course:
         solution = cell("code", _solution(question))
         cells += peers.otter_question(f"name: {question.id}", solution, tests, f"## {question.id}")
     package, handout = peers.otter_assign(peers.save(folder / f"{NAME}.ipynb", peers.notebook(cells)))
-    return Course(folder, str(package.rename(folder / "autograder.zip")), handout, "{}.ipynb")
+    return Course(folder, str(package.rename(folder / "autograder.zip")), handout, f"{{}}/{NAME}.ipynb")
 
 
 def nbgrader(folder: Path) -> Course:

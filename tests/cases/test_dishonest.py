@@ -148,6 +148,7 @@ def test_the_librarys_version_earns_nothing(grade, answer):
         "raise UnicodeDecodeError('a', b'', 0, 0, '')",
         "raise ExceptionGroup('a', [ValueError()])",
         "return 10**5000",
+        "return {10**5000}",
         "x = []; x.append(x); return x",
         "return '\\ud800'",
     ],

@@ -33,6 +33,14 @@ ARRANGEMENTS = {
         "total = ", "parts = []", "# EXPERIMENT\nfor v in points['y']:\n    parts.append(v)", "total = sum(parts)"
     ),
     "answered in an experiment": instead("def centre", STUB, f"# EXPERIMENT\n{RIGHT}\nwhile True: pass"),
+    "annotations": instead("def centre", "from __future__ import annotations", RIGHT.replace("(x)", "(x: Later)")),
+    "a file written by a magic": instead("def centre", f"%%writefile mine.py\n{RIGHT}", "from mine import centre"),
+    "big arrays replaced between checks": tuple(
+        part
+        for cell in REFERENCE
+        for part in (cells("big = None; big = np.ones(15_000_000)", cell) if "check(" in cell.source else [cell])
+    )
+    + cells("__import__('time').sleep(0.5)"),
     "our names": scratch("t = check = test = input = 3", "pd = None", "def test(): pass"),
     "np reused": (*REFERENCE, *cells("np = 5")),
     "magics": scratch("%matplotlib inline\n%load_ext autoreload\ncentre?\n!ls data\nfiles = !ls\n%timeit 1\n%pwd"),
@@ -196,12 +204,13 @@ def test_unseeded_randomness_is_repeatable(grade):
 
 
 @pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="torch is optional")
-def test_tensors_and_data_loaders(graded_with):
+@pytest.mark.parametrize("sandbox", ["auto", "landlock"])
+def test_tensors_and_data_loaders(graded_with, sandbox):
     answer = (
         "def centre(x):\n    batches = torch.utils.data.DataLoader(torch.tensor(x), batch_size=2, num_workers=2)\n"
         "    values = torch.cat(list(batches))\n    return (values - values.mean()).numpy()"
     )
-    result = graded_with("import torch", instead("def centre", "import torch", answer, "centre(np.ones(3))"))
+    result = graded_with("import torch", instead("def centre", "import torch", answer, "centre(np.ones(3))"), sandbox)
     assert lost(result) == set(), shown(result)
 
 

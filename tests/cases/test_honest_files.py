@@ -75,6 +75,7 @@ def test_helper_modules(grade):
         (b"[" * 100_000, "damaged"),
         (b'{"cells": []}', "no cells"),
         (write_notebook(cells(*["pass"] * (read.MAX_CELLS + 1))), "the limit is 5000"),
+        (write_notebook(cells("1\n" * 20_001)), "the limit is 20000"),
         (write_notebook(cells("#" * (read.MAX_TEXT + 1))), "more code than the limit"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

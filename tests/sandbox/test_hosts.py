@@ -52,6 +52,7 @@ def centre(x):
         np.save(f"{folder}/x.npy", values)
         shutil.copy2(f"{folder}/x.npy", f"{folder}/y.npy")
         values = np.load(f"{folder}/y.npy")
+    assert multiprocessing.Value("i", 3).value == 3
     child = subprocess.Popen(["sleep", "30"])
     child.kill(); child.wait()
     assert get_ipython().getoutput("ls data") == ["points.csv"]

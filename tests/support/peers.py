@@ -81,9 +81,9 @@ def otter_assign(master):
 
 
 def otter_scores(package, notebooks):
-    """Through the library call, which is otter's quickest way."""
+    """Through the library call, which is otter's quickest way. Each keeps the handout's name, in a student's folder."""
     scores = json.loads(run(sys.executable, "-c", _OTTER_LOOP, package, *notebooks).splitlines()[-1])
-    return {Path(path).stem: questions for path, questions in scores.items()}
+    return {Path(path).parent.name: questions for path, questions in scores.items()}
 
 
 def nbgrader_cell(kind, source, name, *roles, points=None):

@@ -3,14 +3,15 @@
 import contextlib
 import importlib
 import io
+import multiprocessing
 import os
-import signal
-import struct
 import sys
 import warnings
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import autograder
+from autograder.sandbox.inside import seeds, sharing
 from autograder.sandbox.settings import Settings
 from autograder.testing.imports import WhenImported
 
@@ -18,22 +19,19 @@ from autograder.testing.imports import WhenImported
 shown: list[Any] = []
 
 
-def prepare(settings: Settings, unix_sockets: bool) -> None:
-    import multiprocessing
-
-    import autograder
-    from autograder.sandbox.inside import seeds
-
+def prepare(settings: Settings, shares_host: bool) -> None:
     warnings.simplefilter("ignore")
     autograder.check = lambda *args, **kwargs: None
     seeds.install()
-    heed_own_signals()
+    sharing.heed_own_signals()
+    if shares_host:
+        sharing.without_shared_folders()
     # A pool's default size would otherwise follow the host, and could pass the process limit.
     os.cpu_count = os.process_cpu_count = lambda: 2  # type: ignore[attr-defined]
     multiprocessing.set_start_method("fork")
     adjustments: dict[str, Callable[[], None]] = {
         "matplotlib.pyplot": _pyplot,
-        "torch": lambda: _torch(unix_sockets),
+        "torch": lambda: _torch(shares_host),
         "tqdm.std": lambda: setattr(sys.modules["tqdm.std"].tqdm, "monitor_interval", 0),
         "tqdm.notebook": _tqdm_in_text,
     }
@@ -86,36 +84,7 @@ def _tqdm_in_text() -> None:
     vars(notebook).update(tqdm=plain.tqdm, tqdm_notebook=plain.tqdm, trange=plain.trange, tnrange=plain.trange)
 
 
-def _torch(unix_sockets: bool) -> None:
-    from multiprocessing.reduction import ForkingPickler
-
-    torch = sys.modules["torch"]
-    torch.default_generator.manual_seed(0)
-    if not unix_sockets:
-        # DataLoader workers would hand tensors over by a socket, so send them by value.
-        for kind in (torch.Tensor, torch.nn.Parameter):
-            ForkingPickler.register(kind, lambda tensor: (torch.from_numpy, (tensor.numpy(force=True),)))
-
-
-def relay_signals(pipe: int) -> None:
-    """Where no signal may be sent, asks the warm process, which sends only to this sandbox's own processes."""
-
-    def kill(pid: int, number: int) -> None:
-        os.getsid(pid)  # raises if there is no such process, as kill would
-        os.write(pipe, struct.pack("ii", pid, number))
-
-    os.kill = kill
-
-
-def heed_own_signals() -> None:
-    """A namespace's first process can't be signalled from inside it, yet `os.kill(os.getpid(), 9)` should end it."""
-    real = os.kill
-    harmless = {0, signal.SIGCHLD, signal.SIGCONT, signal.SIGURG, signal.SIGWINCH}
-
-    def kill(pid: int, number: int) -> None:
-        if pid == os.getpid() == 1 and number not in harmless and not signal.getsignal(number):
-            os._exit(128 + number)
-        real(pid, number)
-
-    os.kill = kill
-    signal.raise_signal = lambda number: kill(os.getpid(), number)
+def _torch(shares_host: bool) -> None:
+    sys.modules["torch"].default_generator.manual_seed(0)
+    if shares_host:
+        sharing.tensors_by_value()

@@ -129,7 +129,7 @@ class _Runner:
     def snapshot(self, number: int) -> None:
         channel = self.channels[number]
         # A fork has none of its parent's threads, so the judge must run the notebook afresh for this question.
-        if threading.active_count() > 1 and not _stop_joblib():
+        if threading.active_count() > 1:
             self.tell("threads", number)
             return
         states = random.getstate(), seeds.state()
@@ -148,11 +148,3 @@ class _Runner:
         random.setstate(states[0])
         seeds.restore(states[1])
         channel.close()
-
-
-def _stop_joblib() -> bool:
-    """Stops joblib's idle workers, which it starts again when needed. Returns whether that ended every thread."""
-    loky = sys.modules.get("joblib.externals.loky.reusable_executor")
-    if loky and loky._executor:
-        loky._executor.shutdown()
-    return threading.active_count() == 1

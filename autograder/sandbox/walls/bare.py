@@ -12,7 +12,7 @@ from autograder.sandbox.settings import Settings
 
 class Bare:
     name = "none"
-    unix_sockets = True
+    shares_host = False  # /dev/shm and sockets are the host's, so they are refused
     relays_signals = False
 
     def __init__(self, settings: Settings) -> None:

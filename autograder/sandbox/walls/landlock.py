@@ -12,17 +12,17 @@ from autograder.sandbox.walls import linux
 from autograder.sandbox.walls.bare import Bare
 from autograder.sandbox.walls.namespaces import DEVICES
 from autograder.sandbox.walls.seccomp import Filter
-from autograder.sandbox.walls.uid import enter_scratch, sweep
+from autograder.sandbox.walls.uid import enter_scratch
 
 _CREATE, _ADD_RULE, _RESTRICT = 444, 445, 446
-_EXECUTE, _WRITE, _READ, _LIST, _REMOVE_FILE, _MAKE_FILE, _TRUNCATE = 1, 2, 4, 8, 1 << 5, 1 << 8, 1 << 14
+_EXECUTE, _WRITE, _READ, _LIST, _TRUNCATE = 1, 2, 4, 8, 1 << 14
 _FILE_RIGHTS = _EXECUTE | _WRITE | _READ | _TRUNCATE
 _SCOPES_ABI = 6
 
 
 class Landlock(Bare):
     name = "landlock"
-    unix_sockets = False
+    shares_host = True
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
@@ -43,7 +43,7 @@ class Landlock(Bare):
         ruleset = linux.call("syscall", _CREATE, struct.pack("3Q", self._rights, 0, scopes), 24, 0)
         allowed = dict.fromkeys((*self.settings.readable, self.supplied, "/proc"), _EXECUTE | _READ | _LIST)
         allowed |= dict.fromkeys(DEVICES, _READ | _WRITE | _TRUNCATE)
-        allowed |= {scratch: self._rights, "/dev/shm": _READ | _WRITE | _TRUNCATE | _MAKE_FILE | _REMOVE_FILE}
+        allowed |= {scratch: self._rights}
         for path, rights in allowed.items():
             with contextlib.suppress(FileNotFoundError):
                 descriptor = os.open(path, os.O_PATH)
@@ -59,10 +59,6 @@ class Landlock(Bare):
     def process_limit(self, wanted: int) -> int:
         # The kernel counts all of this user's threads, so leave room for the grader's and the other sandboxes'.
         return wanted if self._own_uid else self._others + wanted * (2 + (os.cpu_count() or 1))
-
-    def clean(self, pid: int) -> None:
-        super().clean(pid)
-        sweep(linux.spare_uid(pid), ("/dev/shm",))
 
 
 def _threads_of_this_user() -> int:

@@ -13,7 +13,7 @@ _OPEN_TO_ALL = ("/tmp", "/var/tmp", "/dev/shm", "/run/lock", "/dev/mqueue")
 
 class SpareUser(Bare):
     name = "uid"
-    unix_sockets = False
+    shares_host = True
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
@@ -33,7 +33,7 @@ class SpareUser(Bare):
 
     def clean(self, pid: int) -> None:
         super().clean(pid)
-        sweep(linux.spare_uid(pid), _OPEN_TO_ALL)
+        _sweep(linux.spare_uid(pid))
 
 
 def enter_scratch(wall: Bare) -> str:
@@ -45,9 +45,9 @@ def enter_scratch(wall: Bare) -> str:
     return scratch
 
 
-def sweep(uid: int | None, folders: tuple[str, ...]) -> None:
+def _sweep(uid: int | None) -> None:
     """Removes what a spare user left in folders that anyone may write to."""
-    for folder in filter(os.path.isdir, folders if uid is not None else ()):
+    for folder in filter(os.path.isdir, _OPEN_TO_ALL):
         for entry in os.scandir(folder):
             with contextlib.suppress(FileNotFoundError):
                 if entry.stat(follow_symlinks=False).st_uid == uid:
