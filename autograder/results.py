@@ -62,6 +62,8 @@ class QuestionResult(Record):
     fingerprint: str = ""  # equal for students with the same wrong outputs that no known mistake explains
     error: str = ""  # secret: why an autograded question has no score
     answer: WrittenAnswer | None = None
+    # The public tests as they first ran, if they were run again. Only these tell nothing of the hidden ones.
+    at_check: tuple[TestResult, ...] = ()
 
 
 class Note(Record):

@@ -99,8 +99,8 @@ class Judge:
                 notebook, notes = self._read(job.work)
                 plan = self._plan(notebook, job.experiments)
                 answers = find_answers(notebook, self.assignment.handout, self.assignment.answer_cells)
-        except Unreadable as cause:
-            return Result(status="unreadable", cause=str(cause))
+        except Unreadable as error:
+            return Result(status="unreadable", cause=str(error))
         if cause := self._another_assignment(plan):
             return Result(status="needs-review", cause=cause, notes=(*notes, Note(kind="attention", message=cause)))
         results = {name: QuestionResult(id=name, score=None, answer=answer) for name, answer in answers.items()}
@@ -188,6 +188,7 @@ class Judge:
             tests=tests,
             mistake=mistake,
             fingerprint="" if mistake else fingerprint(done.failures),
+            at_check=tuple(self._against_the_reference(trial.result) for trial in done.at_check),
         )
 
     def _against_the_reference(self, result: TestResult) -> TestResult:

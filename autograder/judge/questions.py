@@ -22,6 +22,7 @@ class Round:
     trials: tuple[Trial, ...]
     notes: tuple[str, ...] = ()
     given: tuple[str, ...] = ()  # the stand-ins that it needed
+    at_check: tuple[Trial, ...] = ()  # the public tests' first run, if this is a second chance
 
     @property
     def share(self) -> float:
@@ -69,6 +70,8 @@ class Sitting:
             self.bench.finish(question)
             if second_chances and not best.perfect:
                 best = self._at_the_end(question, Round(hidden), best)
+            if best.trials is not hidden:
+                best = replace(best, at_check=public[question])
             self.rounds[question] = best
             self.notes += [Note(kind="repaired", message=note) for note in best.notes]
             yield question, best

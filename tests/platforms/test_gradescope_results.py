@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 from support.downloads import DEADLINE
+from support.notebooks import cells, instead, kit, lost
 
 from autograder.course.config import Config
 from autograder.platforms.gradescope.metadata import Metadata
@@ -107,3 +108,15 @@ def test_a_lock_keeps_the_first_submission_that_was_graded(lock):
     metadata = Metadata(**METADATA | {"previous_submissions": [{"results": results} for results in earlier]})
     kept = locked_results(Config(title="Digits", questions=QUESTIONS, deadline=DEADLINE | {"lock": lock}), metadata)
     assert (kept and kept["score"]) == (7 if lock else None)
+
+
+def test_a_second_chance_changes_nothing_that_is_visible(grade):
+    def visible(first_try):
+        failing_in_public = f"def centre(x):\n    assert list(x) != [1, 2, 3]\n    return {first_try}"
+        notebook = (*instead("def centre", failing_in_public), *cells("def centre(x): return x - x.mean()"))
+        result = grade(notebook)
+        assert not lost(result)
+        tests = results_json(result, kit().config, Settings(), Metadata(**METADATA), OPEN)["tests"]
+        return [test for test in tests if test["visibility"] == "visible" and test["name"].startswith("centre")]
+
+    assert visible("x") == visible("x - x.mean()") != []

@@ -75,7 +75,7 @@ def _summary(result: Result, config: Config, settings: Settings, penalty: float,
 def _tests(question: QuestionResult, config: Config, settings: Settings) -> Iterator[Json]:
     spec, title = config.questions[question.id], _title(question, config)
     place = list(config.questions).index(question.id) + 1
-    if public := [test for test in question.tests if test.public]:
+    if public := [test for test in question.at_check or question.tests if test.public]:
         passed = all(test.outcome == "passed" for test in public)
         yield _entry(f"{title}: public tests", f"{place}.1", "visible", map(_described, public), passed)
     visibility = settings.hidden
