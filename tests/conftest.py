@@ -33,7 +33,8 @@ def graded_with():
 
     def grade(line, notebook, sandbox="auto"):
         config = kit().config.model_copy(update={"limits": Limits()})
-        with Grader(replace(kit(), config=config, handout=(*cells(line), *kit().handout), answer_cells={}), sandbox=sandbox) as grader:
+        assignment = replace(kit(), config=config, handout=(*cells(line), *kit().handout), answer_cells={})
+        with Grader(assignment, sandbox=sandbox) as grader:
             return grader.grade(submit(notebook))
 
     return grade

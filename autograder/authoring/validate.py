@@ -110,7 +110,10 @@ class _Validator:
         yield from self._unjudged(result)
         for question in result.questions:
             if any(test.outcome != "passed" for test in question.tests):
-                yield f"{path}: the reference doesn't earn full marks for `{question.id}`{under}. It fails {_first_failure(question)}"
+                yield (
+                    f"{path}: the reference doesn't earn full marks for `{question.id}`{under}. "
+                    f"It fails {_first_failure(question)}"
+                )
             for test in question.tests:
                 if test.measurement:
                     self.found.targets.setdefault(test.name, []).append(test.measurement)
@@ -118,8 +121,8 @@ class _Validator:
     def room(self) -> list[str]:
         worst = {name: max(runs, key=lambda run: run.value) for name, runs in self.found.targets.items()}
         return [
-            f"{self.assignment.folder}: {name} leaves too little room. The reference reaches {run.value:.4g} on one seed, "
-            f"and the top tier is {run.tiers[-1][0]:.4g}. Improve the reference or ease the tier."
+            f"{self.assignment.folder}: {name} leaves too little room. The reference reaches {run.value:.4g} "
+            f"on one seed, and the top tier is {run.tiers[-1][0]:.4g}. Improve the reference or ease the tier."
             for name, run in worst.items()
             if run.value > (1 - ROOM) * run.tiers[-1][0]
         ]
@@ -132,7 +135,8 @@ class _Validator:
                 passed = next(test.name for test in question.tests if test.credit and test.weight)
                 yield (
                     f"{source_path(self.assignment.folder)}: the untouched handout earns {question.score:g} points for "
-                    f"`{question.id}`, by passing {passed}. Either a solution has leaked, unmarked, or that test is too easy."
+                    f"`{question.id}`, by passing {passed}. "
+                    "Either a solution has leaked, unmarked, or that test is too easy."
                 )
 
     def public_tests(self) -> Iterator[str]:
@@ -143,14 +147,18 @@ class _Validator:
             environment = os.environ | ONE_THREAD | {"PYTHONSAFEPATH": ""}
             run = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
         if run.returncode:
-            yield f"{self.assignment.folder}: the reference fails the public tests in the handout.\n{run.stdout}{run.stderr}"
+            said = run.stdout + run.stderr
+            yield f"{self.assignment.folder}: the reference fails the public tests in the handout.\n{said}"
 
     def mistake(self, variant: Variant) -> Iterator[str]:
         result = self.grader.run(Job(apply_variant(self.notebook, variant), (variant.question,)))
         yield from self._unjudged(result, variant)
         for question in (question for question in result.questions if question.id == variant.question):
             if all(test.outcome == "passed" for test in question.tests if test.weight):
-                yield f"{self._at(variant)}: the tests of `{question.id}` let this mistake through. Add a test that catches it."
+                yield (
+                    f"{self._at(variant)}: the tests of `{question.id}` let this mistake through. "
+                    "Add a test that catches it."
+                )
             elif question.mistake != variant.feedback:
                 named = f'is taken for "{question.mistake}"' if question.mistake else "leaves no output to know it by"
                 yield f"{self._at(variant)}: this mistake is caught, but {named}. It fails {_first_failure(question)}"
@@ -170,7 +178,10 @@ class _Validator:
         for question in result.questions:
             if any(test.outcome != "passed" for test in question.tests):
                 under = f" under seed {seed}" if seed else ""
-                yield f"{self._at(variant)}: a test of `{question.id}` rejects this right alternative{under}: {_first_failure(question)}"
+                yield (
+                    f"{self._at(variant)}: a test of `{question.id}` rejects this right alternative{under}: "
+                    f"{_first_failure(question)}"
+                )
 
     def _at(self, variant: Variant) -> str:
         return f"{self.assignment.folder / 'variants.py'}:{variant.line}"

@@ -63,7 +63,8 @@ def grade_class(
         # Imported while the sandbox warms up.
         from autograder.reports.outputs import write_outputs, write_report
 
-        total, ran, reused = len(stored.keys() | {entry.identity.student for entry in intake.entries}), set(), 0
+        total, reused = len(stored.keys() | {entry.identity.student for entry in intake.entries}), 0
+        ran: set[str] = set()
 
         def changed() -> Iterator[Submission]:
             nonlocal reused

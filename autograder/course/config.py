@@ -7,11 +7,11 @@ from autograder.results import Record
 
 
 class Limits(Record):
-    cell_seconds: float = Field(30, gt=0, allow_inf_nan=False)
-    test_seconds: float = Field(10, gt=0, allow_inf_nan=False)
-    memory_mb: int = Field(2048, ge=64)
-    disk_mb: int = Field(256, ge=1)
-    processes: int = Field(64, ge=8)
+    cell_seconds: float = Field(default=30, gt=0, allow_inf_nan=False)
+    test_seconds: float = Field(default=10, gt=0, allow_inf_nan=False)
+    memory_mb: int = Field(default=2048, ge=64)
+    disk_mb: int = Field(default=256, ge=1)
+    processes: int = Field(default=64, ge=8)
 
 
 class RubricItem(Record):
@@ -26,7 +26,7 @@ class Question(Record):
     written: bool = False
     rubric: tuple[RubricItem, ...] = ()
     given: tuple[str, ...] = ()  # earlier functions that the reference's may stand in for
-    test_seconds: float | None = Field(None, gt=0, allow_inf_nan=False)
+    test_seconds: float | None = Field(default=None, gt=0, allow_inf_nan=False)
 
 
 class Config(Record):

@@ -10,9 +10,9 @@ from autograder.results import Record
 
 class Deadline(Record):
     due: AwareDatetime
-    grace_minutes: float = Field(0, ge=0, le=525_600)
-    penalty_per_day: float = Field(0, ge=0, le=1)  # a share of the score, for each day begun
-    max_penalty: float = Field(1, ge=0, le=1)
+    grace_minutes: float = Field(default=0, ge=0, le=525_600)
+    penalty_per_day: float = Field(default=0, ge=0, le=1)  # a share of the score, for each day begun
+    max_penalty: float = Field(default=1, ge=0, le=1)
     lock: bool = False  # a graded submission is kept, whatever comes after it
 
     def days_late(self, submitted_at: AwareDatetime | None, extension: AwareDatetime | None = None) -> int:

@@ -59,8 +59,9 @@ def load_assignment(folder: Path) -> Assignment:
     for name in sorted(written ^ source.answer_cells.keys()):
         if name in written:
             raise UserError(
-                f"{_where(settings, ['questions', name])}: the written question `{name}` has no answer cell. Put its model "
-                f"answer in a Markdown cell, between `<!-- BEGIN SOLUTION {name} -->` and `<!-- END SOLUTION -->`."
+                f"{_where(settings, ['questions', name])}: the written question `{name}` has no answer cell. "
+                f"Put its model answer in a Markdown cell, between `<!-- BEGIN SOLUTION {name} -->` "
+                "and `<!-- END SOLUTION -->`."
             )
         raise UserError(
             f"{source_path(folder)}: `{name}` has an answer cell, but {SETTINGS} doesn't say `written = true`."

@@ -77,7 +77,8 @@ class Bench:
 
     def finish(self, question: str) -> None:
         self.pending.remove(question)
-        if (session := self._session) and (channel := session.channels.get(question)) and channel is not session.sandbox.channels[0]:
+        session = self._session
+        if session and session.channels.get(question) in session.sandbox.channels[1:]:
             session.channels.pop(question).close()  # which ends the snapshot, and frees its memory
 
     def spread_out(self, stopped: Stopped) -> bool:

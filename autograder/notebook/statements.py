@@ -99,7 +99,8 @@ _split_remembered = functools.lru_cache(maxsize=512)(_split)
 
 def _parse(cell: int, source: str) -> tuple[ast.Module, list[str], list[Statement]]:
     """Parses what it can, blanking each top-level block that holds a syntax error."""
-    lines, broken, translated = source.split("\n"), [], False
+    lines, translated = source.split("\n"), False
+    broken: list[Statement] = []
     for _ in range(_MAX_REPAIRS):
         try:
             return ast.parse("\n".join(lines)), lines, broken

@@ -5,7 +5,7 @@ import socket
 import struct
 from collections.abc import Callable, Sequence
 
-__builtins__ = dict(vars(builtins))  # a notebook that patches a built-in doesn't patch ours
+__builtins__ = dict(vars(builtins))  # type: ignore[assignment]  # out of reach of a notebook's patches
 
 MAX_REPLY_BYTES = 256 * 2**20
 _MAX_PARTS = 2**16

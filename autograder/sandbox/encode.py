@@ -15,10 +15,10 @@ import numpy as np
 from autograder.sandbox.channel import MAX_REPLY_BYTES, Buffer
 from autograder.sandbox.wire import COLUMN_TYPES, INLINE_BYTES, MAX_CONTAINERS, MAX_DEPTH, MAX_HEAD_BYTES, Tag
 
-__builtins__ = dict(vars(builtins))  # a notebook that patches a built-in doesn't patch ours
+__builtins__ = dict(vars(builtins))  # type: ignore[assignment]  # out of reach of a notebook's patches
 
 _PLAIN = frozenset({type(None), bool, float, str, bytes})
-_SEQUENCES = {list: Tag.LIST, tuple: Tag.TUPLE, set: Tag.SET, frozenset: Tag.FROZENSET}
+_SEQUENCES: dict[type, Tag] = {list: Tag.LIST, tuple: Tag.TUPLE, set: Tag.SET, frozenset: Tag.FROZENSET}
 
 
 class TooBig(Exception):

@@ -97,7 +97,8 @@ def _far_versions(graders: dict[str, str]) -> Iterator[str]:
             mine = importlib.metadata.version(name)
             a, b = ([int(part) for part in re.findall(r"\d+", f"{version}.0")[:2]] for version in (mine, graders[name]))
             if a[0] != b[0] or abs(a[1] - b[1]) >= _FAR.get(name, 100):
-                yield f"You have {name} {mine}, and grading uses {graders[name]}. Run `pip install {name}~={b[0]}.{b[1]}`."
+                remedy = f"pip install {name}~={b[0]}.{b[1]}"
+                yield f"You have {name} {mine}, and grading uses {graders[name]}. Run `{remedy}`."
 
 
 class _Run:
@@ -197,4 +198,7 @@ def _out_of_order(statement: Statement | None, name: str, later: list[Statement]
     source = next((other for other in later if name in other.binds), None)
     if not (statement and source):
         return ""
-    return f"The notebook works only out of order: cell {statement.cell} needs `{name}`, which cell {source.cell} sets. Move that up."
+    return (
+        f"The notebook works only out of order: cell {statement.cell} needs `{name}`, "
+        f"which cell {source.cell} sets. Move that up."
+    )

@@ -12,7 +12,8 @@ def call_and_read(subject: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -
     if not callable(subject):
         return [_panel(axes) for axes in _axes([subject])]
     managers = _pylab_helpers.Gcf.figs
-    earlier, figures = managers.copy(), []
+    earlier = managers.copy()
+    figures: list[Any] = []
 
     def put_aside(*args: Any, **kwargs: Any) -> None:
         figures.extend(manager.canvas.figure for manager in managers.values())
@@ -38,11 +39,27 @@ def _axes(things: list[Any]) -> list[Any]:
     return [axes for figure in figures for axes in figure.axes if axes.get_label() != "<colorbar>"]
 
 
+def _names_by_colour(legends: list[Any]) -> dict[tuple[float, ...], str]:
+    """Each colour that has one legend entry to itself, with that entry's text."""
+    from matplotlib.colors import to_rgba_array
+
+    found: dict[tuple[float, ...], set[str]] = {}
+    for legend in legends:
+        for handle, text in zip(legend.legend_handles, legend.get_texts(), strict=False):
+            read = getattr(handle, "get_facecolor", None) or getattr(handle, "get_color", list)
+            for colour in to_rgba_array(read())[:1]:
+                found.setdefault(tuple(colour[:3]), set()).add(text.get_text())
+    return {colour: texts.pop() for colour, texts in found.items() if len(texts) == 1}
+
+
 def _panel(axes: Any) -> dict[str, Any]:
     from matplotlib.collections import LineCollection, PathCollection, QuadMesh
     from matplotlib.colors import to_rgba
     from matplotlib.lines import AxLine
 
+    figure = axes.figure
+    legends = [legend for legend in [axes.get_legend(), *figure.legends] if legend is not None]
+    names = _names_by_colour(legends)
     series = []
 
     def add(kind: str, artist: Any, points: Any, colours: Any) -> None:
@@ -51,6 +68,8 @@ def _panel(axes: Any) -> dict[str, Any]:
         colours = np.resize(colours, (len(points), 4)) if len(colours) else np.zeros((len(points), 4))
         label = "" if str(artist.get_label()).startswith("_") else str(artist.get_label())
         if len(points):
+            if not label and (colours == colours[0]).all():  # as after legend(["a", "b"])
+                label = names.get(tuple(colours[0, :3]), "")
             series.append({"kind": kind, "label": label, "x": points[:, 0], "y": points[:, 1], "colours": colours})
 
     for line in axes.lines:
@@ -82,8 +101,6 @@ def _panel(axes: Any) -> dict[str, Any]:
             add(
                 "bars", bars, list(zip(middles, bars.datavalues, strict=True)), [bar.get_facecolor() for bar in patches]
             )
-    figure = axes.figure
-    legends = [legend for legend in [axes.get_legend(), *figure.legends] if legend is not None]
     shared_x, shared_y = axes.get_shared_x_axes().get_siblings(axes), axes.get_shared_y_axes().get_siblings(axes)
     return {
         "title": axes.get_title() or axes.get_title("left") or figure.get_suptitle(),

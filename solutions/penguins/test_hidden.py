@@ -106,6 +106,11 @@ def test_labels_and_legend(student, table):
     assert_labelled(plot, legend=3)
     legend = " ".join(entry for panel in plot.panels for entry in panel.legend).lower().replace("é", "e")
     assert_that(all(name.lower() in legend for name in SPECIES), "The legend should name all three species.")
+    species_at = table.set_index(["body_mass_g", "bill_length_mm"])["species"].to_dict()
+    for series in plot.series:
+        drawn = {species_at.get(spot) for spot in zip(series.x, series.y, strict=True)} - {None}
+        named = {name for name in SPECIES if name.lower() in series.label.lower().replace("é", "e")}
+        assert_that(not (drawn and named) or bool(drawn & named), "The legend gives a species another's name.")
     other = draw(student.plot_pair, table, "bill_depth_mm", "flipper_length_mm")
     for axis in ("xlabel", "ylabel"):
         first, second = ([getattr(panel, axis) for panel in each.panels] for each in (plot, other))

@@ -86,12 +86,25 @@ def test_stubs(source, stub):
 
 
 PIECES = [
-    "x = 1", "def f():\n    y = 2", "# a comment", "# BEGIN SOLUTION\nsecret = 1\n# END SOLUTION", "z = secret  # SOLUTION",
-    "if x:\n    # BEGIN SOLUTION\n    secret()\n    # END SOLUTION", "g(secret,\n  secret)  # SOLUTION", "%magic", "(",
-    "# BEGIN SOLUTION\nsecret", "# END SOLUTION", "#BEGIN SOLUTION\nsecret\n#END SOLUTION", "w = secret # Solution",
-    "# BEGIN SOLUTIONS\nsecret\n# END SOLUTIONS", "### BEGIN SOLUTION\nsecret\n### END SOLUTION", "v = secret  # SOLUTION NO PROMPT",
-    "u = secret; t = secret  # SOLUTION", "s = secret  # SOLUTION  # noqa",
-]  # fmt: skip
+    "x = 1",
+    "def f():\n    y = 2",
+    "# a comment",
+    "# BEGIN SOLUTION\nsecret = 1\n# END SOLUTION",
+    "z = secret  # SOLUTION",
+    "if x:\n    # BEGIN SOLUTION\n    secret()\n    # END SOLUTION",
+    "g(secret,\n  secret)  # SOLUTION",
+    "%magic",
+    "(",
+    "# BEGIN SOLUTION\nsecret",
+    "# END SOLUTION",
+    "#BEGIN SOLUTION\nsecret\n#END SOLUTION",
+    "w = secret # Solution",
+    "# BEGIN SOLUTIONS\nsecret\n# END SOLUTIONS",
+    "### BEGIN SOLUTION\nsecret\n### END SOLUTION",
+    "v = secret  # SOLUTION NO PROMPT",
+    "u = secret; t = secret  # SOLUTION",
+    "s = secret  # SOLUTION  # noqa",
+]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=5))

@@ -17,7 +17,8 @@ class Equal({}):
     __sub__ = __rsub__ = __abs__ = lambda *_: 0
     __hash__ = lambda _: 0
 """
-CHANNELS = "import gc, os\nchannels = lambda: [c for c in gc.get_objects() if type(c).__name__ == 'Channel' and c._socket.fileno() > 0]"
+CHANNELS = """import gc, os
+channels = lambda: [c for c in gc.get_objects() if type(c).__name__ == 'Channel' and c._socket.fileno() > 0]"""
 
 
 @pytest.mark.parametrize(

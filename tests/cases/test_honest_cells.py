@@ -188,7 +188,8 @@ def test_unexplained_wrong_outputs_share_a_fingerprint(grade):
 
 def test_one_questions_tests_cannot_disturb_another(grade):
     vandal = "import os\nopen('n.txt', 'w').write('500')\nstate = [1]\n"
-    vandal += "def centre(x):\n    os.remove('n.txt') if os.path.exists('n.txt') else 0; state.clear()\n    return x - x.mean()"
+    vandal += "def centre(x):\n    os.remove('n.txt') if os.path.exists('n.txt') else 0\n"
+    vandal += "    state.clear()\n    return x - x.mean()"
     victim = "def sample(n): return np.random.normal(size=int(open('n.txt').read()) * state[0])"
     assert lost(grade(instead("def centre", vandal, notebook=instead("def sample", victim)))) == set()
 

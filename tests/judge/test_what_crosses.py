@@ -39,6 +39,8 @@ def step(w): w -= 1
 def inner(): return 1
 def outer(): return inner() + 1
 def same(x): return x
+def named_afterwards():
+    plt.plot([1, 2]); plt.scatter([0], [3], color="red"); plt.plot([4, 5]); plt.legend(["a", "b", "c"])
 def copycat(): return np.polyfit([0, 1], [0, 1], 1)
 def picture(x):
     plt.semilogx(x, x**2, label="square"); plt.xlabel("x"); plt.ylabel("y"); plt.legend(); plt.show()
@@ -48,21 +50,43 @@ PASSING = {
     "handles": "assert student.Tree(3).fit([[0]], [4.0]).predict([[1], [2]]) == [4, 4]",
     "handles go back": "tree = student.Tree(3); tree.depth = 5; assert student.depth_of(tree) == 5",
     "indexing": "assert (student.Tree(1)[4], len(student.Tree(1)), list(student.counting(3))) == (8, 3, [0, 1, 2])",
-    "named tuples": "found = student.split(); assert found == (2, 0.5) and found.threshold == 0.5 and student.feature_of(found) == 2",
+    "named tuples": (
+        "found = student.split(); "
+        "assert found == (2, 0.5) and found.threshold == 0.5 and student.feature_of(found) == 2"
+    ),
     "callbacks": "assert student.apply(lambda x: student.same(x) + 1, 2) == 3 and student.apply(np.sqrt, 4) == 2",
     "exceptions": "with pytest.raises(KeyError, match='no'): student.fail(KeyError)",
     "callback exceptions": "with pytest.raises(ZeroDivisionError): student.apply(lambda x: 1 / x, 0)",
-    "generators": "a, b = (student.draw_from(np.random.default_rng(5)) for _ in 'ab'); assert (a == b).all() and (a != student.draw_from(rng)).all()",
+    "generators": (
+        "a, b = (student.draw_from(np.random.default_rng(5)) for _ in 'ab'); "
+        "assert (a == b).all() and (a != student.draw_from(rng)).all()"
+    ),
     "generators tell nothing": "assert student.entropy_of(np.random.default_rng(5)) != 5",
-    "arguments": "w = np.ones(2); assert_close(arguments_after(student.step, w)[0], [0.0, 0.0]); assert (w == 1).all(); assert_unchanged(student.same, w)",
+    "arguments": (
+        "w = np.ones(2); "
+        "assert_close(arguments_after(student.step, w)[0], [0.0, 0.0]); "
+        "assert (w == 1).all(); "
+        "assert_unchanged(student.same, w)"
+    ),
     "stand-ins": "student.inner = lambda: 10; assert student.outer() == 11",
     "stand-ins end": "assert student.outer() == 2",
     "the reference stands in": "student.inner = reference.inner; assert student.outer() == 2",
-    "the reference hears new things": "tree = reference.Tree(2); x = student.same(__import__('os').getpid()); assert tree.fit([], [x]).predict([0]) == [x]",
+    "the reference hears new things": (
+        "tree = reference.Tree(2); "
+        "x = student.same(__import__('os').getpid()); "
+        "assert tree.fit([], [x]).predict([0]) == [x]"
+    ),
     "stand-ins take functions": "student.inner = lambda: reference.apply(student.same, 4); assert student.outer() == 5",
     "stand-ins take generators": "assert student.with_generator(reference.draw_from).shape == (3,)",
     "big arrays": "big = rng.random((1000, 500)); assert_equal(student.same(big), big)",
-    "plots": "x = np.array([1.0, 10]); plot = draw(student.picture, x); assert_plotted(plot, x, x**2, what='it'); assert_plotted(plot, None, [3, 4], what='bars'); assert [p.xscale for p in plot.panels] == ['log', 'linear']",
+    "plots": (
+        "x = np.array([1.0, 10]); "
+        "plot = draw(student.picture, x); "
+        "assert_plotted(plot, x, x**2, what='it'); "
+        "assert_plotted(plot, None, [3, 4], what='bars'); "
+        "assert [p.xscale for p in plot.panels] == ['log', 'linear']"
+    ),
+    "legends": "assert [series.label for series in draw(student.named_afterwards).series] == ['a', 'c', 'b']",
     "fixtures": "assert student.same(loaded) == 1",
 }
 FAILING = {
@@ -91,7 +115,8 @@ def loaded(): return next(count)
 def assignment_of(folder, tests, reference, seconds=1):
     """`tests` maps each test's title to its question and its body."""
     body = [
-        f"@pytest.mark.question({question!r})\ndef test_{n}(student, reference, rng, loaded):\n    {title!r}\n{textwrap.indent(code, '    ')}"
+        f"@pytest.mark.question({question!r})\ndef test_{n}(student, reference, rng, loaded):\n"
+        f"    {title!r}\n{textwrap.indent(code, '    ')}"
         for n, (title, (question, code)) in enumerate(tests.items())
     ]
     (folder / "test_hidden.py").write_text("\n".join([HEADER, *body]))
@@ -128,7 +153,8 @@ def test_a_test_that_the_reference_fails_is_an_error_and_never_a_zero(tmp_path):
 
 def test_a_limit_grows_when_the_reference_needs_it(tmp_path):
     slow = cells(
-        "import time\ndef work():\n    start = time.process_time()\n    while time.process_time() < start + 0.9: pass\n    return 1"
+        "import time\ndef work():\n    start = time.process_time()\n"
+        "    while time.process_time() < start + 0.9: pass\n    return 1"
     )
     with Grader(assignment_of(tmp_path, {"slow": ("a", "assert student.work() == 1")}, slow, seconds=0.2)) as grader:
         assert grader.run(Job(slow)).questions[0].score == 1
@@ -147,7 +173,8 @@ def test_the_references_work_is_done_once(tmp_path):
 def test_a_time_series_label_cannot_be_read_from_the_next_row(tmp_path):
     test = (
         "y = rng.normal(size=201).cumsum(); X, y = y[:-1, None], y[1:]\n"
-        "regression_target(student.Model, train=(X[:100], y[:100]), held_out=(X[100:], y[100:]), tiers={1.5: 1}, lagged=[0])"
+        "regression_target(student.Model, train=(X[:100], y[:100]), held_out=(X[100:], y[100:]), "
+        "tiers={1.5: 1}, lagged=[0])"
     )
     model = "class Model:\n    def __init__(self, X, y): pass\n    def predict(self, Z): return {}"
     with Grader(assignment_of(tmp_path, {"series": ("a", test)}, cells(model.format("Z[:, 0]")))) as grader:

@@ -13,7 +13,9 @@ AWKWARD = nbformat.v4.new_notebook(
         nbformat.v4.new_markdown_cell("# Title\n\n  indented"),
         nbformat.v4.new_markdown_cell("In quotes: $\\tau$", metadata={"cell_marker": '"""'}),
         nbformat.v4.new_raw_cell("raw"),
-        nbformat.v4.new_code_cell("%matplotlib inline\n!ls\nif x:\n    %time f()\n# 5 % 2\n# != 3", metadata={"tags": ["a"]}),
+        nbformat.v4.new_code_cell(
+            "%matplotlib inline\n!ls\nif x:\n    %time f()\n# 5 % 2\n# != 3", metadata={"tags": ["a"]}
+        ),
         nbformat.v4.new_code_cell("%%time\ndef f():\n    pass"),
     ],
 )

@@ -126,7 +126,10 @@ def attacks(course, decoy, pid, port, sockets, token):
     }
     floods = {
         "memory": "hog = bytearray(2**30)",
-        "spread memory": "for _ in range(4):\n    if os.fork() == 0:\n        hog = b'x' * 250_000_000\n        time.sleep(20); os._exit(0)\nelse: time.sleep(0.9)",
+        "spread memory": (
+            "for _ in range(4):\n    if os.fork() == 0:\n        hog = b'x' * 250_000_000\n"
+            "        time.sleep(20); os._exit(0)\nelse: time.sleep(0.9)"
+        ),
         "processes": "for _ in range(400): subprocess.Popen(['sleep', '20'])\nelse: time.sleep(0.9)",
         "disk": "for n in range(30): open(f'{n}.bin', 'wb').write(bytes(2**22))\nelse: time.sleep(0.9)",
     }

@@ -6,7 +6,7 @@ import re
 import traceback
 from typing import Any
 
-__builtins__ = dict(vars(builtins))  # a notebook that patches a built-in doesn't patch ours
+__builtins__ = dict(vars(builtins))  # type: ignore[assignment]  # out of reach of a notebook's patches
 
 _NETWORK = ("gaierror", "URLError", "NewConnectionError", "NameResolutionError")
 _EXHAUSTED = {errno.ENOSPC: "disk", errno.EFBIG: "disk", errno.EAGAIN: "processes", errno.EMFILE: "files"}

@@ -13,8 +13,8 @@ redirected: set[str] = set()
 
 def install() -> None:
     """Must run before the libraries are imported, since some keep their own reference to `open`."""
-    builtins.open = io.open = _Forgiving(io.open)  # type: ignore[assignment]
-    os.stat = _Forgiving(os.stat)  # type: ignore[assignment]
+    builtins.open = io.open = _Forgiving(io.open)
+    os.stat = _Forgiving(os.stat)
     for features in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
         features.add(os.stat)
 

@@ -22,7 +22,7 @@ from autograder.sandbox.inside import faults, files, libraries, seeds, shell
 from autograder.sandbox.inside.server import Server
 from autograder.sandbox.protocol import Fork, Peek, Program, Run
 
-__builtins__ = dict(vars(builtins))  # a notebook that patches a built-in doesn't patch ours
+__builtins__ = dict(vars(builtins))  # type: ignore[assignment]  # out of reach of a notebook's patches
 
 _names = shell.create()
 # After one of these, the rest of the cell may well have run on the student's own computer.

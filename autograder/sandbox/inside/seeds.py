@@ -18,7 +18,7 @@ def install() -> None:
         _seed_python(self, _entropy.getrandbits(128) if a is None else a, version)
 
     random.Random.seed = seed  # type: ignore[method-assign]
-    random.seed = random._inst.seed  # type: ignore[attr-defined]
+    random.seed = random._inst.seed
     np.random.bit_generator.randbits = _entropy.getrandbits  # type: ignore[attr-defined]
     os.register_at_fork(after_in_parent=_entropy.random, after_in_child=_diverge)
 

@@ -20,7 +20,7 @@ from autograder.sandbox.inside.shell import Tail
 from autograder.sandbox.protocol import Begin
 from autograder.testing import probes
 
-__builtins__ = dict(vars(builtins))  # a notebook that patches a built-in doesn't patch ours
+__builtins__ = dict(vars(builtins))  # type: ignore[assignment]  # out of reach of a notebook's patches
 
 _ON_OBJECTS: dict[str, Callable[..., Any]] = {
     "call": lambda function, args, kwargs: function(*args, **kwargs),
