@@ -62,6 +62,9 @@ def _warm_up() -> None:
         pandas.read_csv(io.StringIO("a,b\n1,x\n2.5,y\n")).dropna().groupby("b").mean()
     if parallel := sys.modules.get("sklearn.utils.parallel"):
         getattr(parallel, "_get_threadpool_controller", list)()
+        from sklearn.preprocessing import StandardScaler
+
+        StandardScaler().fit_transform([[0.0], [1.0]])  # the first fit searches every package for plugins
 
 
 def _pyplot() -> None:
