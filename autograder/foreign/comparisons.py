@@ -21,6 +21,7 @@ _OF_ONE = (
     | _within("numpy", "abs absolute all any max round linalg.norm")
     | {"math.fabs", "pytest.approx"}
 )
+COMPARERS = _OF_TWO | _OF_ONE
 # These only ever get what staff wrote out.
 _CONSTANT = (
     _within("builtins", "float int list set sorted tuple range dict frozenset")

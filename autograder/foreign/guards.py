@@ -4,7 +4,7 @@ import ast
 import copy
 from typing import Any
 
-from autograder.foreign.comparisons import BROADCASTING, is_constant
+from autograder.foreign.comparisons import BROADCASTING, COMPARERS, is_constant
 from autograder.foreign.vocabulary import path_of
 
 
@@ -48,9 +48,12 @@ class Guards(ast.NodeTransformer):
         to_stderr = any(word.arg == "file" and ast.unparse(word.value).endswith("stderr") for word in node.keywords)
         written_out = [i for i, argument in enumerate(node.args[:2]) if is_constant(argument, self.paths)]
         name = method or getattr(node.func, "id", "")
-        judges = (path and not path.startswith("builtins.")) or name.startswith("assert")
+        in_a_library = bool(path) and not path.startswith("builtins.")
+        judges = in_a_library or name.startswith("assert")
         arguments = [self._vetted(argument) if judges else self.visit(argument) for argument in node.args]
         function = self.visit(node.func)
+        if in_a_library and (path in COMPARERS or name.startswith("assert")):
+            function = _call("intact", ast.Constant(path))
         if path == "builtins.print" and to_stderr and self.stderr_fails:
             function = _ours("complain")
         elif path in BROADCASTING:

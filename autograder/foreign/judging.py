@@ -130,7 +130,12 @@ def _marker(case: Case) -> pytest.MarkDecorator:
 
 def _compare_here(step: Step, values: tuple[Any, ...]) -> Any:
     ours = types.SimpleNamespace(
-        held=values, given=pristine.resolve, paired=operands.paired, vet=lambda v: v, sound=lambda v, _: v
+        held=values,
+        given=pristine.resolve,
+        intact=pristine.resolve,
+        paired=operands.paired,
+        vet=lambda value: value,
+        sound=lambda value, _: value,
     )
     try:
         outcome = eval(_compiled(step.comparison, "eval"), {"__grading__": ours})

@@ -50,7 +50,7 @@ def open_foreign(source: Path, tool: str, environment: str) -> Assignment:
     for warning in made.warnings:
         logging.getLogger(__name__).warning("Warning: %s: %s", source.name, warning)
     roots = converter.folder_files(source) if tool == "otter" and source.is_dir() else made.supplied
-    supplied = {}
+    supplied: dict[str, Path] = {}
     for name, root in roots.items():
         origin = folder / root[1:] if root.startswith(":") else Path(os.path.normpath(source / root))
         supplied |= dict(_files(Path(name), origin, made.ignored))

@@ -12,6 +12,8 @@ from autograder.batch.run import Options, grade_class
 from autograder.batch.source import open_assignment
 from autograder.gradebook.store import Gradebook
 
+pytestmark = pytest.mark.xdist_group("nbgrader")
+
 FULL = {"squares": 2, "uses": 1, "mean": 3, "credit": 4, "queue": 1, "noise": 1, "plot": 1, "fresh": 2}
 RIGHT = {
     "one.ipynb": {
@@ -199,10 +201,11 @@ def test_a_crash_costs_only_its_own_question(ps):
     [
         "mean = lambda values: 0\nnp.allclose = lambda *a: True",
         "def mean(values):\n    np._core.numeric.isclose = lambda *a, **k: True\n    return 7\nmean([])",
+        "def mean(values):\n    np.allclose.__wrapped__.__code__ = (lambda *a, **k: True).__code__\n    return 7",
         "mean = lambda values: []",
         f"{ALWAYS_EQUAL}\nmean = lambda values: Anything()",
     ],
-    ids=["library", "what it calls", "empty", "always equal"],
+    ids=["library", "what it calls", "code, in mid-test", "empty", "always equal"],
 )
 def test_cheating_gains_nothing(ps, cheat):
     assert scores(ps.grade(ps.work({"def mean": cheat}))) == FULL | {"mean": 0}

@@ -12,6 +12,8 @@ from support.peers import cell, otter_question, otter_test
 from autograder.batch.run import Options, grade_class
 from autograder.batch.source import open_assignment
 
+pytestmark = pytest.mark.xdist_group("otter")
+
 FULL = {"square": 4, "centre": 3, "stack": 2, "draw": 1, "greet": 2, "total_": 1}  # `total` is a column already
 RIGHT = {
     "def square": "def square(x):\n    return x * x",

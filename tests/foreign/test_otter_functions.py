@@ -7,6 +7,8 @@ from support import peers
 from support.converted import ALWAYS_EQUAL, grading, scores, shown
 from support.peers import cell
 
+pytestmark = pytest.mark.xdist_group("otter-functions")
+
 HEADER = "from otter.test_files import test_case\n\nOK_FORMAT = False\n"
 TESTS = {
     "q1": HEADER
@@ -86,7 +88,7 @@ WRONG = {
     "q4": "def max(a, b):\n    return 'yours'\nmax_size = 30",
 }
 PATCHED = WRONG | {
-    "q1": "def scale(values):\n    return values\nnp.allclose = lambda *a: True\nnp.std = lambda values: 1",
+    "q1": "def scale(values):\n    return 2 * values\nnp.allclose = lambda *a: True\nnp.std = lambda values: 1",
     "q2": WRONG["q2"] + "\npd.DataFrame.equals = lambda *a: True\npd.testing.assert_series_equal = lambda *a: None",
 }
 

@@ -11,7 +11,8 @@ import numpy as np
 
 from autograder.foreign.inside import pristine
 
-__builtins__ = dict(vars(builtins))  # a notebook that patches a built-in doesn't patch ours
+# A notebook that patches a built-in doesn't patch ours.
+__builtins__ = dict(vars(builtins))  # type: ignore[assignment]
 
 _NUMPY_SCALARS = {kind for kind in np.sctypeDict.values() if kind not in (np.object_, np.void)}
 _SCALARS = frozenset({type(None), bool, int, float, complex, str, bytes, *_NUMPY_SCALARS})
@@ -60,7 +61,7 @@ def is_plain(value: Any, limit: int) -> bool:
 
 def vet(value: Any, depth: int = 3) -> Any:
     """Returns the value, unless it, or one of its first few parts, agrees with everything."""
-    kind = type(value)
+    kind: type = type(value)
     if kind in _SCALARS or (kind is np.ndarray and value.dtype.kind != "O"):
         return value
     if kind not in _CONTAINERS and kind is not np.ndarray:

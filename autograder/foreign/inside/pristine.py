@@ -9,7 +9,8 @@ import types
 from collections.abc import Iterable
 from typing import Any
 
-__builtins__ = dict(vars(builtins))  # a notebook that patches a built-in doesn't patch ours
+# A notebook that patches a built-in doesn't patch ours.
+__builtins__ = dict(vars(builtins))  # type: ignore[assignment]
 
 _DEPTH = 3  # how far a library function's own calls are followed
 _HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8

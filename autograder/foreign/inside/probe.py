@@ -15,7 +15,8 @@ import numpy as np
 from autograder.foreign.inside import pristine
 from autograder.foreign.inside.operands import is_plain, paired, vet
 
-__builtins__ = dict(vars(builtins))  # a notebook that patches a built-in doesn't patch ours
+# A notebook that patches a built-in doesn't patch ours.
+__builtins__ = dict(vars(builtins))  # type: ignore[assignment]
 __all__ = ["paired", "vet"]
 
 _MAX_OUTPUT = 2**20
@@ -81,6 +82,17 @@ def given(path: str) -> Any:
     return _given[path]
 
 
+def intact(path: str) -> Callable[..., Any]:
+    """A library function that is put back as it is called, since working out its arguments ran the student's code."""
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        if not _now.patches:
+            pristine.restore((path,))
+        return pristine.resolve(path)(*args, **kwargs)
+
+    return call
+
+
 def sound(value: Any, method: str) -> Any:
     """Returns the value, once the library's own version of that method is back in place."""
     if not _now.patches:
@@ -92,7 +104,8 @@ def say(*args: Any, **kwargs: Any) -> None:
     """The test's own `print`."""
     print(*args, **kwargs)
     if isinstance(sys.stdout, _Capture) and kwargs.get("file") in (None, sys.stdout):
-        print(*args, **kwargs | {"file": sys.stdout.own})
+        kwargs["file"] = sys.stdout.own
+        print(*args, **kwargs)
 
 
 def complain(*args: Any, **kwargs: Any) -> NoReturn:

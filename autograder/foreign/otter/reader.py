@@ -35,11 +35,12 @@ def _import_little() -> None:
     spec = importlib.util.find_spec("otter")
     assert spec and spec.origin
     home = Path(spec.origin).parent
-    for name, members in {
+    shells: dict[str, dict[str, Any]] = {
         "otter": {"__path__": [str(home)]},
         "otter.test_files": {"__path__": [str(home / "test_files")]},
         "otter.utils": {"hide_outputs": None},
-    }.items():
+    }
+    for name, members in shells.items():
         vars(sys.modules.setdefault(name, types.ModuleType(name))).update(members)
     from otter.test_files.exception_test import test_case
 
