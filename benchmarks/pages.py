@@ -16,10 +16,11 @@ from pathlib import Path
 from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
 
 import psutil
+from timing import machine
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-
+# isort: split
 from support import programs
+from support.commands import AUTOGRADER
 from support.gradebooks import WRITTEN, fill_class, new_book, notebook, result, submission
 
 from autograder.gradebook.changes import Mark
@@ -27,7 +28,6 @@ from autograder.gradebook.store import Gradebook
 from autograder.review.worker import PUBLISHED
 from autograder.similarity.compare import compare_class
 
-COMMAND = [sys.executable, "-m", "autograder"]
 COMMAND_SECONDS = 15
 PAGE_MILLISECONDS = 200
 VISITS = 9
@@ -45,7 +45,7 @@ def mark_everything(folder: Path) -> None:
 
 def time_command(name: str, folder: Path) -> bool:
     start = time.perf_counter()
-    process = psutil.Popen([*COMMAND, name, str(folder)], stdout=subprocess.DEVNULL)
+    process = psutil.Popen([*AUTOGRADER, name, str(folder)], stdout=subprocess.DEVNULL)
     cpu = peak = 0.0
     while process.status() != psutil.STATUS_ZOMBIE:
         cpu, peak = sum(process.cpu_times()[:2]), max(peak, process.memory_info().rss)
@@ -56,7 +56,7 @@ def time_command(name: str, folder: Path) -> bool:
 
 
 def time_pages(folder: Path, size: int) -> bool:
-    server = psutil.Popen([*COMMAND, "review", str(folder)], stdout=subprocess.PIPE, text=True)
+    server = psutil.Popen([*AUTOGRADER, "review", str(folder)], stdout=subprocess.PIPE, text=True)
     try:
         address = server.stdout.readline().split()[1]
         root = address.partition("/?")[0]
@@ -106,6 +106,7 @@ def copies_found(folder: Path, seed: int, own_answers: int) -> int:
 
 
 def main(size: int) -> bool:
+    print(machine())
     with tempfile.TemporaryDirectory() as scratch:
         folder = fill_class(Path(scratch) / "class", size)
         mark_everything(folder)

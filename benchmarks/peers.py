@@ -6,22 +6,17 @@ Run: python benchmarks/peers.py [--students N] [--ours-only] [--formats native o
 import argparse
 import csv
 import json
-import os
-import platform
 import re
-import resource
 import shutil
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from timing import Timing, machine, timed
 
+# isort: split
 from light import formats
 from light.formats import NAME, Course, student
 from light.work import QUESTIONS, student_work
@@ -33,20 +28,6 @@ FORMATS = {"native": formats.native, "otter": formats.otter, "nbgrader": formats
 LATE = 3
 
 Scores = dict[str, dict[str, float]]
-
-
-@dataclass
-class Timing:
-    wall: float = 0.0
-    cpu: float = 0.0
-    ran: int = 0
-
-
-@contextmanager
-def timed() -> Iterator[Timing]:
-    timing, began, spent = Timing(), time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    yield timing
-    timing.wall, timing.cpu = time.perf_counter() - began, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - spent
 
 
 def require_right(who: str, scores: Scores, students: int) -> None:
@@ -118,7 +99,7 @@ def measure(folder: Path, students: int, names: list[str], with_peers: bool) -> 
     }
     single = otter_run(courses["otter"], first["otter"]) if "otter" in theirs else None
     fastest = min(theirs, key=lambda name: theirs[name].wall, default="")
-    print(f"{cores()} cores, {platform.machine()}, Python {platform.python_version()}, load {os.getloadavg()[0]:.1f}\n")
+    print(machine())
     print("| Work | Our time | Our CPU time | Notebooks run | Against | Faster by |\n|---|---|---|---|---|---|")
     for name, course in courses.items():
         submitted, peer = "submitted", fastest if name == "native" else name
