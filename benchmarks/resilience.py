@@ -16,7 +16,7 @@ from pathlib import Path
 from timing import machine, timed
 
 # isort: split
-from support.commands import AUTOGRADER, autograder, sheet, write_class
+from support.commands import AUTOGRADER, autograder, eventually, sheet, write_class
 from support.notebooks import copy_of_kit, instead, scratch
 
 STUDENTS = 200
@@ -60,12 +60,13 @@ def main(course: Path) -> None:
             hog.kill()
     print(f"--jobs 4 beside a busy loop on each core: {crowded.wall:.0f} s", flush=True)
 
-    for _ in range(KILLS):
+    for progress in sorted(random.sample(range(STUDENTS - 30), KILLS)):
         with subprocess.Popen([*AUTOGRADER, *grade("killed")], cwd=course) as run:
-            time.sleep(delay := random.uniform(0, alone.wall / (3 * KILLS)))
+            eventually(lambda goal=progress: len(list(course.glob("killed/reports/*.html"))) >= goal)
+            time.sleep(random.uniform(0, 0.5))
             run.kill()
         assert run.returncode == -signal.SIGKILL, "it finished before the kill"
-        print(f"Killed after {delay:.1f} s", flush=True)
+        print(f"Killed after about {progress} students", flush=True)
     print(autograder(course, *grade("killed")).splitlines()[0])
 
     sheets = {(course / out / "grades.csv").read_bytes() for out in ("alone", "crowded", "killed")}

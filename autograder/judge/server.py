@@ -4,6 +4,7 @@ import fcntl
 import gc
 import os
 import resource
+import select
 import signal
 import socket
 import sys
@@ -69,6 +70,8 @@ def _end_with_the_grader() -> None:
     signal.signal(signal.SIGIO, lambda *_: os._exit(0))
     fcntl.fcntl(0, fcntl.F_SETOWN, -os.getpgrp())
     fcntl.fcntl(0, fcntl.F_SETFL, os.O_ASYNC)
+    if select.select([0], [], [], 0)[0]:  # it closed while this process was starting
+        os._exit(0)
 
 
 def _work(judge: Judge, grader: Connection) -> None:
