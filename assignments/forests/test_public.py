@@ -49,10 +49,10 @@ def test_average_at_the_extremes(student):
     assert_close(student.variance_of_average(8.0, 1.0, 4), 8.0)
 
 
-@pytest.mark.parametrize("name", [pytest.param(name, marks=question(name)) for name in ("best_change", "overfitting")])
-def test_choice_form(student, name):
+@question("best_change")
+def test_best_change_form(student):
     """The answer is one letter. This doesn't say whether it is right."""
-    assert_choice_form(getattr(student, name), "abcd")
+    assert_choice_form(student.best_change, "abcd")
 
 
 @question("audience", hint="Return the share of the polls that option 0 wins.")
@@ -122,6 +122,12 @@ def test_least_bias_form(student):
     assert_choice_form(student.least_bias_reason, "abcd")
 
 
+@question("overfitting")
+def test_overfitting_form(student):
+    """The answer is one letter. This doesn't say whether it is right."""
+    assert_choice_form(student.overfitting, "abcde")
+
+
 @question("concrete", hint="Try more trees, deeper trees, another share of the features, or a ratio as a feature.")
 def test_validation_rmse(student):
     """Your likely tier, from the validation mixes."""
@@ -131,7 +137,7 @@ def test_validation_rmse(student):
         student.train_concrete,
         train=(train[:, :8], train[:, 8]),
         held_out=(validation[:, :8], validation[:, 8]),
-        tiers={8.6: 0.3, 7.1: 0.6, 6.3: 1.0},
+        tiers={8.0: 0.3, 7.0: 0.6, 5.9: 1.0},
         claimed=getattr(student, "claimed_error", None),
     )
 

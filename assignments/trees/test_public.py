@@ -129,7 +129,7 @@ def test_validation_rmse(student):
         student.train_concrete,
         train=(train[:, :8], train[:, 8]),
         held_out=(validation[:, :8], validation[:, 8]),
-        tiers={11.5: 0.3, 9.6: 0.6, 8.5: 1.0},
+        tiers={11.5: 0.3, 8.6: 0.6, 7.9: 1.0},
         claimed=getattr(student, "claimed_error", None),
     )
 

@@ -145,18 +145,18 @@ y_flat = np.where(X_flat.sum(axis=1) > 0, 1, -1)
 fig, panels = plt.subplots(1, 3, figsize=(11, 3.8), sharey=True, layout="constrained")
 
 
-def train_and_draw(ax, w):
+def train_and_draw(ax, name, w):
     stump = best_stump(X_flat, y_flat, w)
     guesses = stump_predict(stump, X_flat)
     ax.scatter(*X_flat.T, c=y_flat, s=3000 * w, cmap="coolwarm")
     (ax.axhline if stump[0] else ax.axvline)(stump[1], color="black")
-    ax.set(title=f"weighted error {w[guesses != y_flat].sum():.0%}", xlabel="$x_1$")
+    ax.set(title=f"{name}: weighted error {w[guesses != y_flat].sum():.0%}", xlabel="$x_1$")
     return guesses
 
 
-first = train_and_draw(panels[0], np.full(200, 1 / 200))
-second = train_and_draw(panels[1], second_weights(y_flat, first))
-third = train_and_draw(panels[2], third_weights(first, second))
+first = train_and_draw(panels[0], "$h_1$", np.full(200, 1 / 200))
+second = train_and_draw(panels[1], "$h_2$", second_weights(y_flat, first))
+third = train_and_draw(panels[2], "$h_3$", third_weights(first, second))
 panels[0].set(ylabel="$x_2$")
 fig.suptitle(f"The vote's training error is {np.mean(majority(first, second, third) != y_flat):.0%}")
 plt.show()
@@ -382,7 +382,9 @@ forest = RandomForestClassifier(300, random_state=0).fit(*noisy_train)
 votes = np.cumsum([tree.predict_proba(noisy_validation[0])[:, 1] - 0.5 for tree in forest], axis=0)
 plt.plot(range(1, 301), staged_errors(votes, noisy_validation[1]), label="forest of that many trees, validation")
 plt.axhline(0.15, color="grey", linestyle="--", label="share of labels flipped")
-plt.legend()
+plt.xscale("log")
+plt.xticks([1, 5, 50, 300], labels=[1, 5, 50, 300])
+plt.legend(loc="lower left")
 plt.show()
 
 # %% [markdown]
@@ -397,13 +399,13 @@ check("best_rounds")
 # %% [markdown]
 # **Why do the two methods' validation curves end so differently?**
 #
-# - (a) Each stump is more flexible than a forest's tree, so it fits more noise.
-# - (b) The forest can't fit the flipped training labels, so they never affect it.
-# - (c) The forest finds the 38 useless features and stops splitting on them.
-# - (d) Each stump chases the rows still wrong; a forest's trees don't.
+# - (a) Each stump is flexible enough to fit noise; each of the forest's trees is too stiff to.
+# - (b) Later stumps aim at rows that are mislabelled; later trees are grown just like the first.
+# - (c) The stumps keep splitting on useless features; the trees soon learn to leave them alone.
+# - (d) Boosting ends up fitting the flipped training labels; the forest gets those rows wrong.
 
 # %%
-why_overfit = "d"  # SOLUTION
+why_overfit = "b"  # SOLUTION
 
 # %%
 check("why_overfit")

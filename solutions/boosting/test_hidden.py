@@ -197,8 +197,9 @@ def test_rounds_plot(student, rng):
     """The plot shows the curves that it is given, with labels and a legend."""
     train, validation = rng.uniform(0, 0.5, size=(2, 9))
     plot = draw(student.plot_rounds, train, validation)
-    assert_plotted(plot, np.arange(1, 10), train, what="the training error")
+    label = assert_plotted(plot, np.arange(1, 10), train, what="the training error").label.lower()
     assert_plotted(plot, np.arange(1, 10), validation, what="the validation error")
+    assert_that("train" in label or "val" not in label, "The curves' labels are swapped.", observed="swapped")
     assert_labelled(plot, legend=2)
 
 
@@ -261,14 +262,14 @@ def test_why_overfit(student):
     """Why boosting overfits and the forest doesn't."""
     why = {
         "a": "It is the other way round: a stump has two leaves, and a forest's tree has as many as it likes.",
-        "b": "A forest of full-depth trees fits every training label, flipped or not.",
         "c": "Each split is offered a random few features, often all useless, so the trees split on them a great deal.",
+        "d": "A forest of full-depth trees fits every training label too, flipped or not.",
     }
     explanation = (
         "The weight piles up on the flipped rows, and among 38 useless features some split always seems to help them. "
         "A forest's trees fit the noise too, but each in its own way, so more trees only steady the average."
     )
-    assert_choice(student.why_overfit, "d", why=why, explanation=explanation)
+    assert_choice(student.why_overfit, "b", why=why, explanation=explanation)
 
 
 def rival_predictions(student, names, X, y, Z):

@@ -402,6 +402,8 @@ def plot_comparison(depths, tree_rmse, forest_rmse):
     for name, errors, colour in [("tree", tree_rmse, "C0"), ("forest", forest_rmse, "C1")]:
         ax.plot(depths, errors[:, 0], "o:", color=colour, label=f"{name}, training")
         ax.plot(depths, errors[:, 1], "o-", color=colour, label=f"{name}, validation")
+    ax.set_xscale("log", base=2)
+    ax.set_xticks(depths, labels=depths)
     ax.set(xlabel="maximum depth", ylabel="RMSE (°C)")
     ax.legend()
     # END SOLUTION
@@ -440,7 +442,7 @@ check("worst_depth")
 # - (a) Whichever has the lower validation error must have the lower bias.
 # - (b) An average keeps its members' bias, and these members are restricted.
 # - (c) The members' biases point in different directions, and cancel in the average.
-# - (d) A model with more leaves in total can always follow the truth more closely.
+# - (d) A model that fits every one of its training rows exactly can have no bias.
 
 # %%
 least_bias = "a"  # SOLUTION
@@ -452,10 +454,11 @@ check("least_bias")
 # %% [markdown]
 # **Which model overfits least as the depth grows from 4 to 32, and what shows it?**
 #
-# - (a) The tree: its training error falls all the way down to zero.
-# - (b) Neither: both end with training error far below validation error.
-# - (c) The forest: its validation error doesn't climb with the depth.
-# - (d) The forest: its training error ends well above that of the tree.
+# - (a) The tree, judging by what happens to the training errors.
+# - (b) The tree, judging by what happens to the validation errors.
+# - (c) The forest, judging by what happens to the validation errors.
+# - (d) The forest, judging by what happens to the training errors.
+# - (e) Neither, judging by the gap between each model's two errors.
 
 # %%
 overfitting = "c"  # SOLUTION
@@ -465,23 +468,36 @@ check("overfitting")
 
 # %% [markdown]
 # The table below takes forests apart, on a made-up problem with 30 sensors: 15 give noisy readings of $y$, and 15 are
-# broken. The correlation is between two trees' errors on new rows. Any two trees also share their bias and the
-# noise, so it is not quite the $\rho$ of section 2, but it shows how much of the error averaging can't remove.
+# broken. Here we can draw many training sets, and so measure the $\sigma^2$ and $\rho$ of section 2. A model's mean
+# squared error (MSE) is the first column plus its variance.
 
 # %%
 # EXPERIMENT
 rng = np.random.default_rng(0)
-signal = rng.normal(0, 10, size=3200)
-sensors = np.outer(signal, np.arange(30) < 15) + rng.normal(0, 15, size=(3200, 30))
+
+
+def read_sensors(n):
+    signal = rng.normal(0, 10, size=n)
+    return np.outer(signal, np.arange(30) < 15) + rng.normal(0, 10, size=(n, 30)), signal
+
+
+X_new, y_new = read_sensors(500)
+training_sets = [read_sensors(100) for _ in range(20)]
 table = {}
 for considered in [30, 10, 5, 1]:
-    library_forest = RandomForestRegressor(200, max_features=considered, random_state=0)
-    library_forest.fit(sensors[:200], signal[:200])
-    misses = np.array([tree.predict(sensors[200:]) for tree in library_forest]) - signal[200:]
+    forests = [
+        RandomForestRegressor(50, max_features=considered, random_state=seed).fit(*rows)
+        for seed, rows in enumerate(training_sets)
+    ]
+    # The axes are training sets, trees and new rows.
+    guesses = np.array([[tree.predict(X_new) for tree in forest] for forest in forests])
+    tree_variance, forest_variance = guesses.var(axis=(0, 1)).mean(), guesses.mean(axis=1).var(axis=0).mean()
     table[considered] = {
-        "RMSE of one tree": np.sqrt(np.mean(misses**2)),
-        "correlation": np.corrcoef(misses)[np.triu_indices(200, 1)].mean(),
-        "RMSE of the forest": rmse(misses.mean(axis=0), 0),
+        "bias² + noise": np.mean((guesses.mean(axis=(0, 1)) - y_new) ** 2),
+        "σ² of one tree": tree_variance,
+        "ρ": np.interp(forest_variance, [variance_of_average(tree_variance, rho, 50) for rho in (0, 1)], [0, 1]),
+        "MSE of one tree": np.mean((guesses - y_new) ** 2),
+        "MSE of 50 trees": np.mean((guesses.mean(axis=1) - y_new) ** 2),
     }
 pd.DataFrame(table).T.rename_axis("features at each split").round(2)
 
@@ -492,12 +508,12 @@ pd.DataFrame(table).T.rename_axis("features at each split").round(2)
 
 # %% [markdown]
 # <!-- BEGIN SOLUTION why_handicap -->
-# The first half is right: a single tree's RMSE climbs as it is offered fewer features, from about 8.4 with all 30 to
-# about 10.2 with one. But the variance of a large forest is close to ρσ², not σ², and hiding features stops every
-# tree from opening with the same splits, so the correlation falls. With 10 features that gain makes up for the weaker
-# trees, and the forest is a little better than plain bagging. With one feature, most splits are spent on columns that
-# say little, which adds bias that no averaging removes, and the forest gets worse. I would try a few values and keep
-# the one with the least out-of-bag or validation error.
+# The first half is right: a single tree's MSE climbs as it is offered fewer features, from about 53 with all 30 to 57
+# with five and 89 with one. But the variance of a large forest is close to ρσ², not σ², and hiding features stops every
+# tree from opening with the same splits, so ρ falls from 0.09 to 0.03. With five features that gain outweighs the
+# weaker trees, and the forest beats plain bagging by 17.2 to 18.8. With one feature, half of the splits are spent on
+# broken sensors, which lifts bias² plus noise from 15 to 26, and no averaging removes that. I would try a few values
+# and keep the one with the least out-of-bag or validation error.
 # <!-- END SOLUTION -->
 
 # %% [markdown]
@@ -508,16 +524,17 @@ pd.DataFrame(table).T.rename_axis("features at each split").round(2)
 # divide one column by another, and strength depends on the ratio of water (column 3) to cement (column 0), or to
 # cement, slag and ash together (columns 0 to 2).
 #
-# | Held-out RMSE (MPa) | Share of the points | Roughly matches, in `check` |
-# |---|---|---|
-# | 8.0 or less | 30% | 8.6 |
-# | 6.5 or less | 60% | 7.1 |
-# | 5.7 or less | 100% | 6.3 |
+# | Held-out RMSE (MPa) | Share of the points |
+# |---|---|
+# | 8.0 or less | 30% |
+# | 7.0 or less | 60% |
+# | 5.7 or less | 100% |
 #
-# `check` trains on 592 rows only, and the 160 validation mixes happen to be harder, so it allows 0.6 MPa more, and
-# still errs on the strict side. Training and predicting must take under 10 s of CPU; about a hundred trees is a safe
-# number. The grader secretly adds a constant to every strength, so learn from the arguments alone. Put your own
-# estimate of the held-out RMSE in `claimed_error`: it is shown beside the measured one, and is not marked.
+# `check` trains on 592 rows and measures on the other 160, which deep forests find harder, so its top tier is 5.9. Its
+# figure is only an estimate: leave yourself some room, and use 50 to 200 trees, so that luck plays little part.
+# Training and predicting must take under 10 s of CPU. The grader secretly adds a constant to every strength, so learn
+# from the arguments alone. Put your own estimate of the held-out RMSE in `claimed_error`: it is shown beside the
+# measured one, and is not marked.
 
 
 # %%
@@ -531,7 +548,7 @@ def train_concrete(X, y):
         cement, binder, water = X[:, 0], X[:, :3].sum(axis=1), X[:, 3]
         return np.column_stack([X, water / cement, water / binder])
 
-    model = RandomForestRegressor(30, max_features=1 / 3, random_state=0)
+    model = RandomForestRegressor(50, max_features=1 / 3, random_state=0)
     return make_pipeline(FunctionTransformer(with_ratios), model).fit(X, y)
     # END SOLUTION
 
@@ -607,9 +624,10 @@ check("depth_features")
 
 # %% [markdown]
 # **Body parts (5 points).** Draw some dozens of random offsets, and train a `RandomForestClassifier` on the body's
-# pixels. An offset of 56 reaches one metre across the body. The grader trains on 16 people and tests on new ones, in
-# 10 s of CPU. For each of the five parts it takes the share of its pixels that you name rightly, and **the mean of
-# those shares must reach 75%**. It secretly renumbers the five parts; the background stays 0, and is not marked.
+# pixels, which are those nearer than `BACKGROUND`. An offset of 56 reaches one metre across the body, and probes within
+# about half a metre tell you most. The grader trains on 16 people and tests on new ones, in 10 s of CPU. For each of
+# the five parts it takes the share of its pixels that you name rightly, and **the mean of those shares must reach
+# 75%**. It secretly renumbers the five parts; the background stays 0, and is not marked.
 
 
 # %%
@@ -665,13 +683,13 @@ classifier = PartClassifier().fit(*make_people(16, seed=0))
 fig, panels = plt.subplots(2, 4, figsize=(10, 5), layout="constrained")
 for (above, below), image in zip(panels.T, make_people(4, seed=1)[0], strict=True):
     named = classifier.predict(image)
-    above.imshow(image, cmap="gray", vmin=1.5, vmax=4)
+    above.imshow(image, cmap="gray", vmin=1.7, vmax=3.6)
     below.imshow(np.ma.masked_equal(named, 0), cmap="tab10", vmin=0, vmax=10)
     for part in (1, 4, 5):
         if np.any(named == part):
             row, column = find_joint(np.argwhere(named == part), image[named == part] ** 2, bandwidth=2)
             below.plot(column, row, "k+", markersize=14)
 plt.setp(panels, xticks=[], yticks=[])
-panels[0, 0].set(ylabel="depth")
+panels[0, 0].set(ylabel="depth (darker is nearer)")
 panels[1, 0].set(ylabel="predicted parts and joints")
 plt.show()

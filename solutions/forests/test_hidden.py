@@ -142,7 +142,7 @@ def test_each_tree_has_its_own_sample(student, rng):
     assert_that(varied, "The samples should be different bootstrap samples.", observed="samples")
     for tree, rows in zip(bag.trees, seen, strict=True):
         # A full-depth tree is exact on the rows that it saw, and on no others.
-        exact = np.abs(as_array(tree.predict(X), (40,)) - y) < 1e-9
+        exact = np.abs(as_array(tree.predict(X), (40,)) - y) < 1e-6
         right = exact[rows].mean() > 0.8 and not exact[~rows].any()
         assert_that(right, "A tree was not fitted to its own sample.", observed=bool(exact.mean() > 0.9))
 
@@ -226,8 +226,11 @@ def test_comparison_plot(student, rng):
     depths, (tree, forest) = [1, 3, 9, 27], rng.uniform(1, 4, size=(2, 4, 2))
     plot = draw(student.plot_comparison, depths, tree, forest)
     for name, errors in (("tree", tree), ("forest", forest)):
-        assert_plotted(plot, depths, errors[:, 0], what=f"the {name}'s training error")
+        label = assert_plotted(plot, depths, errors[:, 0], what=f"the {name}'s training error").label.lower()
         assert_plotted(plot, depths, errors[:, 1], what=f"the {name}'s validation error")
+        # Only a label that plainly names another curve is wrong. A forest's may well mention its trees.
+        swapped = ("val" in label and "train" not in label) or ("forest" in label and name not in label)
+        assert_that(not swapped, "The legend gives a curve another curve's name.", observed="swapped")
     assert_labelled(plot, legend=4)
 
 
@@ -265,7 +268,7 @@ def test_least_bias(student):
     why = {
         "a": "Validation error includes variance, so it can't rank the biases.",
         "c": "The members are all grown alike, so they share one bias. It is their chance errors that cancel.",
-        "d": "One full-depth tree can already fit every training row.",
+        "d": "Bias is measured at new points, where even a tree with no training error can be off on average.",
     }
     explanation = "A forest has the bias of one member, which is usually a little above an unrestricted tree's."
     assert_choice(student.least_bias_reason, "b", why=why, explanation=explanation)
@@ -276,8 +279,9 @@ def test_overfitting(student):
     """Which overfits least?"""
     why = {
         "a": "A training error of zero means that the tree has fitted the noise too.",
-        "b": "Both have a gap, but a gap does no harm in itself. Only one model gets worse on new days.",
+        "b": "A validation error that climbs with depth is the mark of overfitting. Whose climbs?",
         "d": "Training error alone can't show overfitting: a poor model has a high one too.",
+        "e": "Both have a gap, but a gap does no harm in itself. Only one model gets worse on new days.",
     }
     explanation = "Past depth 4 the tree's validation error climbs, while the forest's falls a little and stays there."
     assert_choice(student.overfitting, "c", why=why, explanation=explanation)
@@ -292,9 +296,9 @@ def test_held_out_rmse(student):
         student.train_concrete,
         train=(train[:, :8], train[:, 8]),
         held_out=(held_out[:, :8], held_out[:, 8]),
-        # Over 30 seeds, forests of just 30 trees score 5.0 to 5.67, and 4.4 to 4.9 with water ratios. Over 100 seeds,
-        # one full tree scores 6.0 to 6.7, and 5.75 to 6.4 with the ratios. Forests of depth 5 score 6.0 to 7.7.
-        tiers={8.0: 0.3, 6.5: 0.6, 5.7: 1.0},
+        # Over 12 seeds, forests of 50 or 100 trees score 4.9 to 5.4, and 4.4 to 5.2 with water ratios. Over 30 seeds,
+        # one full tree scores 6.0 to 6.7, and 5.9 to 6.3 with the ratios. A forest of depth 5 scores 7.2 to 7.7.
+        tiers={8.0: 0.3, 7.0: 0.6, 5.7: 1.0},
         claimed=getattr(student, "claimed_error", None),
     )
 

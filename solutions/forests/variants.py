@@ -82,6 +82,15 @@ def compare_depths(train, validation, depths, n_trees):
     ]
 
 
+# %% mistake="compare_plot" feedback="Your legend calls the training curves validation. Column 0 holds the training RMSE, and column 1 the validation RMSE."
+def plot_comparison(depths, tree_rmse, forest_rmse):
+    plt.plot(depths, tree_rmse, label=["tree, validation", "tree, training"])
+    plt.plot(depths, forest_rmse, label=["forest, validation", "forest, training"])
+    plt.xlabel("depth")
+    plt.ylabel("RMSE")
+    plt.legend()
+
+
 # %% mistake="concrete" feedback="Your trees are too shallow. Averaging removes variance, not bias, so a forest wants deep trees."
 def train_concrete(X, y):
     return RandomForestRegressor(30, max_depth=5, max_features=0.5, random_state=0).fit(X, y)
@@ -139,6 +148,15 @@ def compare_depths(train, validation, depths, n_trees):
     return errors
 
 
+# %% alternative="compare_plot"
+def plot_comparison(depths, tree_rmse, forest_rmse):
+    _, panels = plt.subplots(1, 2)
+    for ax, name, errors in zip(panels, ["1 tree", "many trees"], [tree_rmse, forest_rmse], strict=True):
+        ax.plot(depths, errors, label=[f"{name}: train", f"{name}: val"])
+        ax.set(xlabel="depth", ylabel="RMSE")
+        ax.legend()
+
+
 # %% alternative="concrete"
 def train_concrete(X, y):
-    return Forest(n_trees=40, rule="log2", seed=3).fit(X, y)
+    return Forest(n_trees=50, rule="log2", seed=3).fit(X, y)

@@ -528,14 +528,14 @@ plt.show()
 # A laboratory offers to test 5,000 more mixes like these. **Which of these would you expect?** Give all that apply,
 # as a list of letters.
 #
-# - (a) At depth 12, the validation error falls well below 7.5.
-# - (b) At depth 2, the validation error falls to about half.
-# - (c) At depth 2, the training error falls towards zero.
-# - (d) At depth 12, the training error rises from where it is.
-# - (e) At depth 12, the gap between the two curves widens.
+# - (a) At depth 2, the validation error falls by a fifth or more.
+# - (b) At depth 2, the training error falls by a fifth or more.
+# - (c) At depth 12, the validation error falls by a fifth or more.
+# - (d) At depth 12, the gap between the two curves grows by a fifth or more.
+# - (e) At depth 12, the training error grows by a fifth or more.
 
 # %%
-more_data = ["a", "d"]  # SOLUTION
+more_data = ["c", "e"]  # SOLUTION
 
 # %%
 check("more_data")
@@ -545,18 +545,19 @@ check("more_data")
 #
 # Write `train_concrete`. The grader calls it on all 752 rows that you have, and measures the RMSE of its predictions
 # on 240 mixes that you have never seen. One well-chosen tree, yours or scikit-learn's, is enough for full marks. You
-# may add features: a tree can't divide one column by another, and engineers swear by the ratio of water to cement.
+# may add features: a tree can't divide one column by another, and engineers swear by the ratio of water (column 3)
+# to cement (column 0). Any object with a `predict` method will do as the model.
 #
-# | Held-out RMSE (MPa) | Share of the points | Roughly matches, in `check` |
-# |---|---|---|
-# | 10.5 or less | 30% | 11.5 |
-# | 8.6 or less | 60% | 9.6 |
-# | 7.5 or less | 100% | 8.5 |
+# | Held-out RMSE (MPa) | Share of the points |
+# |---|---|
+# | 11.5 or less | 30% |
+# | 8.6 or less | 60% |
+# | 7.9 or less | 100% |
 #
-# `check` trains on 592 rows only, and the 160 validation mixes happen to be harder, so it allows 1 MPa more. Training
-# and predicting must take under 10 s of CPU. The grader secretly adds a constant to every strength, so learn from the
-# arguments alone. Put your own estimate of the held-out RMSE in `claimed_error`: it is shown beside the measured one,
-# and is not marked.
+# `check` trains on 592 rows and measures on the other 160, so its figure is only an estimate: a deep tree tends to do
+# better for the grader, and a shallow one a little worse. Training and predicting must take under 10 s of CPU. The
+# grader secretly adds a constant to every strength, so learn from the arguments alone. Put your own estimate of the
+# held-out RMSE in `claimed_error`: it is shown beside the measured one, and is not marked.
 
 
 # %%

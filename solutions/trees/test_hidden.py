@@ -141,7 +141,7 @@ def test_depth_plot(student, rng):
     plot = draw(student.plot_depth_curve, depths, train, validation)
     label = assert_plotted(plot, depths, train, what="the training error").label.lower()
     assert_plotted(plot, depths, validation, what="the validation error")
-    assert_that("train" in label or "valid" not in label, "The curves' labels are swapped.", observed="swapped")
+    assert_that("train" in label or "val" not in label, "The curves' labels are swapped.", observed="swapped")
     assert_scale(plot, x="log")
     assert_labelled(plot, legend=2)
 
@@ -277,12 +277,12 @@ def test_learning_curve(student, reference, rng):
 def test_more_data(student):
     """What would more data do?"""
     why = {
-        "b": "At depth 2 the curves have nearly met. What is left is bias, which more data doesn't cure.",
-        "c": "More rows are harder to fit with four leaves, not easier.",
-        "e": "The gap comes from variance, and more data reduces variance.",
+        "a": "At depth 2 the curves have nearly met. What is left is bias, which more data doesn't cure.",
+        "b": "More rows are harder to fit with four leaves, not easier.",
+        "d": "The gap comes from variance, and more data reduces variance.",
     }
     explanation = "The deep tree's curves close in on each other from both sides. The shallow tree's have already met."
-    assert_choice(student.more_data, {"a", "d"}, why=why, explanation=explanation)
+    assert_choice(student.more_data, {"c", "e"}, why=why, explanation=explanation)
 
 
 @question("concrete", hint="Choose the depth and leaf size by validation, and train on the arguments, not on globals.")
@@ -294,9 +294,10 @@ def test_held_out_rmse(student):
         student.train_concrete,
         train=(train[:, :8], train[:, 8]),
         held_out=(held_out[:, :8], held_out[:, 8]),
-        # Over 15 seeds, trees of depth 8 or more with leaves of 1 to 5 rows score 6.0 to 7.1, and 5.9 to 6.6 with
-        # water ratios. Depth 6 scores 8.1 to 8.3, least squares 9.2, depth 4 10.1, and depth 2 12.6.
-        tiers={10.5: 0.3, 8.6: 0.6, 7.5: 1.0},
+        # Over 30 seeds, trees of depth 7 or more score 6.0 to 7.6, and 5.9 to 6.7 with water ratios. Depth 6 scores
+        # 8.1 to 8.3, depth 4 10.1 (8.3 with the ratios), and depth 2 12.6. The public test has the same tiers: the
+        # validation mixes are harder for deep trees only, so looser ones would promise shallow trees too much.
+        tiers={11.5: 0.3, 8.6: 0.6, 7.9: 1.0},
         claimed=getattr(student, "claimed_error", None),
     )
 

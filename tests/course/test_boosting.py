@@ -80,4 +80,8 @@ def test_boosting_overfits_the_noisy_problem_and_a_forest_does_not(boosting):
     train, (Z, labels), options = boosting.noisy_train, boosting.noisy_validation, np.array([1, 5, 50, 300])
     errors = boosting.staged_errors(boosting.RealAdaBoost(300).fit(*train).staged_scores(Z), labels)
     assert options[errors[options - 1].argmin()] == boosting.best_rounds
-    assert 1 - boosting.make_rivals()["forest"].fit(*train).score(Z, labels) < errors[-1] - 0.08
+    forest = boosting.make_rivals()["forest"].fit(*train)
+    assert 1 - forest.score(Z, labels) < errors[-1] - 0.08
+    # The wrong options of `why_overfit` deny both of these.
+    assert forest.score(*train) == 1
+    assert np.mean(np.concatenate([tree.tree_.feature[tree.tree_.feature >= 0] for tree in forest]) >= 2) > 0.8

@@ -72,3 +72,17 @@ def test_answer_keys_follow_from_the_weather_curves(forests):
 def test_published_concrete_error(forests):
     errors = [forests.rmse(forests.Forest(60).fit(*train).predict(Z), z) for train, (Z, z) in concrete_splits(10)]
     assert np.mean(errors) == pytest.approx(5.4, abs=0.5)
+
+
+def test_a_forest_has_more_bias_than_one_full_tree_and_less_error(forests):
+    rng = np.random.default_rng(0)
+    Z = rng.uniform(size=(300, 6))
+    guesses = {"tree": [], "forest": []}
+    for seed in range(100):
+        X = rng.uniform(size=(60, 6))
+        y = X[:, 0] + X[:, 1] + rng.normal(0, 0.3, 60)
+        guesses["tree"].append(DecisionTreeRegressor(random_state=seed).fit(X, y).predict(Z))
+        guesses["forest"].append(forests.Forest(10, seed=seed).fit(X, y).predict(Z))
+    tree, forest = (np.array(rows) - Z[:, 0] - Z[:, 1] for rows in guesses.values())
+    assert np.mean(tree.mean(axis=0) ** 2) < np.mean(forest.mean(axis=0) ** 2)
+    assert np.mean(tree**2) > np.mean(forest**2)
