@@ -1,26 +1,23 @@
 """Grades the reference while the image is built, and says what the assignment needs."""
 
-import json
 import sys
 import time
 from pathlib import Path
 
 from autograder.judge.grader import Grader
+from autograder.judge.messages import Job
 from autograder.platforms.gradescope.memory import sampled
 from autograder.platforms.gradescope.run import print_for_staff, unpacked
-from autograder.submission import Identity, Submission
 
 
 def rehearse(root: Path) -> None:
     started = time.monotonic()
-    with sampled() as memory, unpacked(root) as (assignment, settings):
-        cells = [{"cell_type": cell.kind, "source": cell.source} for cell in assignment.reference or assignment.handout]
-        content = json.dumps({"cells": cells}).encode()
-        submission = Submission(
-            identity=Identity(student="reference"), filename=f"{assignment.name}.ipynb", content=content
-        )
-        with Grader(assignment, sandbox=settings.sandbox, secrets=[root]) as grader:
-            result = grader.grade(submission)
+    with (
+        sampled() as memory,
+        unpacked(root) as (assignment, settings),
+        Grader(assignment, sandbox=settings.sandbox, secrets=[root]) as grader,
+    ):
+        result = grader.run(Job(assignment.reference or assignment.handout))
     config, scores = assignment.config, {question.id: question.score or 0 for question in result.questions}
     short = [name for name in config.autograded if scores.get(name, 0) < config.questions[name].points - 1e-6]
     if result.status == "error" or (assignment.reference and short):
@@ -28,10 +25,13 @@ def rehearse(root: Path) -> None:
         sys.exit(
             f"The reference loses marks in this image: {', '.join(short)}. Put the cause above right, and rebuild."
         )
+    if not assignment.reference:
+        print("Grading runs, but there is no reference to prove it with. Submit a solution with Test Autograder.")
+        return
     print(
-        f"The {'reference' if assignment.reference else 'handout'} was graded in {time.monotonic() - started:.0f} s "
-        f"with about {max(memory):.0f} MB. Leave room above both in the autograder's settings on Gradescope, whose "
-        "defaults are 10 minutes on half a CPU, and 768 MB."
+        f"The reference was graded in {time.monotonic() - started:.0f} s with about {max(memory):.0f} MB. Leave room "
+        "above both in the autograder's settings on Gradescope, "
+        "whose defaults are 10 minutes on half a CPU, and 768 MB."
     )
 
 
