@@ -18,11 +18,13 @@ from autograder.course.assignment import Assignment
 from autograder.course.config import Config
 from autograder.course.source import read_text
 from autograder.errors import Unreadable, UserError
+from autograder.foreign import libraries
 from autograder.foreign.records import Conversion
 from autograder.sandbox.launch import cache_folder
 
 _RECORD = "conversion.json"
 _ADJUSTABLE = ("title", "limits", "deadline", "requires")
+_MISSING = "`{}` is not installed, so code that imports it will fail, here and on Gradescope. Install it first."
 
 
 def tool_of(path: Path) -> str:
@@ -47,18 +49,20 @@ def open_foreign(source: Path, tool: str, environment: str) -> Assignment:
             f"{source} can't be converted: {error}. Conversions are kept under XDG_CACHE_HOME, or else ~/.cache."
         ) from None
     made = TypeAdapter(Conversion).validate_json((folder / _RECORD).read_bytes())
-    for warning in made.warnings:
-        logging.getLogger(__name__).warning("Warning: %s: %s", source.name, warning)
     roots = converter.folder_files(source) if tool == "otter" and source.is_dir() else made.supplied
     supplied: dict[str, Path] = {}
     for name, root in roots.items():
         origin = folder / root[1:] if root.startswith(":") else Path(os.path.normpath(source / root))
         supplied |= dict(_files(Path(name), origin, made.ignored))
     # An installed package of the same name must not get in before the assignment's own module.
-    own = {Path(name).parts[0].removesuffix(".py") for name in supplied if name.endswith(".py")}
+    own = {Path(name).parts[0].removesuffix(".py") for name in (*supplied, *made.ignored) if name.endswith(".py")}
+    installed, missing = libraries.needed(made, supplied, own)
+    for warning in (*made.warnings, *map(_MISSING.format, missing)):
+        logging.getLogger(__name__).warning("Warning: %s: %s", source.name, warning)
+    config = made.config.model_copy(update={"requires": installed})
     return Assignment(
         name=made.name,
-        config=_adjusted(made.config, source / "assignment.toml" if source.is_dir() else source.with_suffix(".toml")),
+        config=_adjusted(config, source / "assignment.toml" if source.is_dir() else source.with_suffix(".toml")),
         folder=folder / "tests",
         handout=made.handout,
         reference=made.reference,

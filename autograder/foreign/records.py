@@ -68,3 +68,4 @@ class Conversion:
     supplied: dict[str, str] = field(default_factory=dict)
     ignored: tuple[str, ...] = ()  # patterns of names that aren't supplied
     warnings: tuple[str, ...] = ()
+    libraries: tuple[str, ...] = ()  # modules that it needs, besides those that its code imports

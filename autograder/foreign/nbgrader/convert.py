@@ -31,8 +31,9 @@ def convert(source: Path, into: Path) -> Conversion:
     every_id = [cell.id for cells in notebooks.values() for cell in cells if cell.points is not None]
     if not every_id:
         raise UserError(f"No notebook in {source} has a graded cell. Give nbgrader's source/NAME folder.")
-    if any(b'"checksum"' in path.read_bytes() for path in notebooks) and source.parent.name in ("release", "submitted"):
-        raise UserError(f"{source} is the students' version, which has no hidden tests. Give source/{source.name}.")
+    is_a_copy = source.parent.name == "release" or source.parent.parent.name in ("submitted", "autograded")
+    if is_a_copy and any(b'"checksum"' in path.read_bytes() for path in notebooks):
+        raise UserError(f"{source} is a student's version, not the assignment's source. Give source/{source.name}.")
     questions: dict[str, Question] = {}
     handout: list[Cell] = []
     cases: list[Case] = []

@@ -7,7 +7,7 @@ import re
 import subprocess
 import tempfile
 import zipfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,20 +15,20 @@ from pydantic import TypeAdapter
 
 from autograder.course.config import Config, Limits, Question
 from autograder.errors import UserError
-from autograder.foreign import preload
+from autograder.foreign import libraries, preload
 from autograder.foreign.otter import adapter
 from autograder.foreign.otter.cases import cases_of
 from autograder.foreign.otter.reader import QUESTION_TAG
 from autograder.foreign.records import Conversion
 from autograder.foreign.suite import question_id, write_suite
-from autograder.foreign.tagged import Tagged, read_tagged
+from autograder.foreign.tagged import Tagged, read_tagged, table
 from autograder.foreign.vocabulary import Vocabulary, nodes_of
 from autograder.sandbox.launch import python_command
 
 MAX_UNPACKED = 2 * 2**30
-_CONFIG = "otter_config.json"
+_CONFIG, _ENV = "otter_config.json", "environment.yml"
 _ANSWER, _SOLUTION = "otter_answer_cell", "otter_assign_solution_cell"
-_NOT_SUPPLIED = ("tests", _CONFIG, "run_autograder", "run_otter.py", "setup.sh", "environment.yml", "assignment.toml")
+_NOT_SUPPLIED = ("tests", _CONFIG, "run_autograder", "run_otter.py", "setup.sh", _ENV, "assignment.toml")
 _NOT_FOLLOWED = ("plugins", "score_threshold", "grade_from_log", "student_files")
 _LIMITS = Limits(cell_seconds=60, test_seconds=60)  # otter has none
 
@@ -41,12 +41,13 @@ class _Source:
     supplied: dict[str, str] = field(default_factory=dict)
     solution: Tagged | None = None
     handout: Tagged | None = None
+    libraries: tuple[str, ...] = ()
 
 
 def ingredients(source: Path) -> list[Path]:
     """The files that the conversion depends on."""
     if source.is_dir():
-        return [*sorted(source.glob("tests/*.py")), *sorted(source.glob("*.ipynb")), source / _CONFIG]
+        return [*sorted(source.glob("tests/*.py")), *sorted(source.glob("*.ipynb")), source / _CONFIG, source / _ENV]
     named = re.findall(rb"config_file: *['\\\"]*([^'\\\"\n]+)", source.read_bytes()) if source.suffix != ".zip" else []
     return [source, *(source.parent / os.fsdecode(name).strip() for name in named)]
 
@@ -66,6 +67,8 @@ def folder_files(folder: Path) -> dict[str, str]:
 def convert(source: Path, into: Path) -> Conversion:
     if importlib.util.find_spec("otter") is None:
         raise UserError(f"Reading {source} needs otter-grader. Install this package's [otter] extra.")
+    if source.name == "student" and (source.parent / "autograder").is_dir():
+        raise UserError(f"{source} is the students' version, which has no hidden tests. Give the master notebook.")
     with tempfile.TemporaryDirectory(dir=into) as scratch:
         if source.is_dir():
             found = _folder(source, source, Path(scratch))
@@ -74,7 +77,9 @@ def convert(source: Path, into: Path) -> Conversion:
         else:
             found = _master(source, Path(scratch))
     if not found.read["tests"] and not found.read.get("questions"):
-        raise UserError(f"{source} has no Python tests for otter. Check that it is the assignment's source.")
+        raise UserError(
+            f"{source} has no Python tests for otter. Give the master notebook, or the autograder zip made from it."
+        )
     return _convert(found, into / "tests")
 
 
@@ -102,24 +107,26 @@ def _zip(source: Path, unpacked: Path, scratch: Path) -> _Source:
     if (root / "files").is_dir():
         (root / "files").rename(unpacked)
     name = re.sub(r"-autograder_[\dT_]+$", "", source.stem)
-    return _Source(name, found.read, found.config, {".": f":{unpacked.name}"} if unpacked.exists() else {})
+    return replace(found, name=name, supplied={".": f":{unpacked.name}"} if unpacked.exists() else {})
 
 
 def _folder(source: Path, folder: Path, scratch: Path) -> _Source:
     read = _read(source, folder / "tests", folder / "files" if (folder / "files").is_dir() else folder, scratch)
     config = json.loads((folder / _CONFIG).read_bytes()) if (folder / _CONFIG).exists() else {}
+    found = _Source(folder.name, read, config, libraries=libraries.in_environment(folder / _ENV))
     notebooks = list(folder.glob("*.ipynb"))
     if len(notebooks) != 1:
-        return _Source(folder.name, read, config)
+        return found
     notebook = _notebook(notebooks[0])
     given = [i for i, tags in enumerate(notebook.tags) if _SOLUTION not in tags.get("tags", ())]
     handout = Tagged(tuple(notebook.cells[i] for i in given), tuple(notebook.tags[i] for i in given), {})
     solution = notebook if len(given) < len(notebook.cells) else None
-    return _Source(notebooks[0].stem, read, config, {}, solution, handout)
+    return replace(found, name=notebooks[0].stem, solution=solution, handout=handout)
 
 
 def _master(source: Path, scratch: Path) -> _Source:
-    _notebook(source)  # for its clearer messages
+    if any(table(tags, "nbgrader") for tags in _notebook(source).tags) and b"BEGIN QUESTION" not in source.read_bytes():
+        raise UserError(f"{source} is one of nbgrader's notebooks. Give its folder, source/NAME.")
     read, supplied = _read(source, source, source.parent, scratch), {}
     for name in read["files"]:
         path = Path(os.path.normpath(source.parent / name))
@@ -172,6 +179,7 @@ def _convert(source: _Source, folder: Path) -> Conversion:
         _answer_cells(source.handout, written) if source.handout else {},
         source.supplied,
         warnings=tuple(f"otter's `{key}` setting is not followed." for key in _NOT_FOLLOWED if config.get(key)),
+        libraries=source.libraries,
     )
 
 

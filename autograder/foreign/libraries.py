@@ -1,0 +1,56 @@
+"""Works out which packages an assignment needs, since the other tools' formats have no reliable list."""
+
+import importlib.util
+import re
+import sys
+from collections.abc import Iterable, Mapping
+from importlib import metadata
+from pathlib import Path
+
+from autograder.foreign.records import Conversion
+from autograder.foreign.vocabulary import imported_modules, nodes_of
+from autograder.notebook.cells import Cell
+
+# The sandbox stands in for these, or has no use for them.
+_NOT_NEEDED = frozenset({"autograder", "otter", "google", "pip", "__main__"})
+_INFRASTRUCTURE = re.compile(r"python|pip|otter_grader|nb_conda_kernels|ipykernel|notebook|jupyter\w*")
+
+
+def needed(made: Conversion, supplied: Mapping[str, Path], own: set[str]) -> tuple[tuple[str, ...], list[str]]:
+    """The installed packages that the notebooks, tests and supplied modules use, and then the missing ones."""
+    names = _tops([*made.preload, *made.libraries, *_imports([*made.handout, *(made.reference or ())])])
+    modules = [supplied[f"{name}.py"] for name in names if f"{name}.py" in supplied]
+    names |= _tops(_imports(Cell("code", path.read_text("utf-8-sig", "replace")) for path in modules))
+    others = sorted(names - own - sys.stdlib_module_names - _NOT_NEEDED)
+    missing = [name for name in others if importlib.util.find_spec(name) is None]
+    return tuple(name for name in others if name not in missing), missing
+
+
+def in_environment(path: Path) -> tuple[str, ...]:
+    """A module for each package in a conda environment file. One that isn't installed goes by its own name."""
+    import yaml
+
+    try:
+        listed = yaml.safe_load(path.read_bytes())["dependencies"]
+        lines = [line for entry in listed for line in (entry["pip"] if isinstance(entry, dict) else [entry])]
+    except (OSError, yaml.YAMLError, LookupError, TypeError):
+        return ()
+    matches = [re.match(r"(?:[\w-]+::)?([A-Za-z][\w.-]*)(?:$|[\s\[=<>!~;])", str(line)) for line in lines]
+    projects = {name for match in matches if match and not _INFRASTRUCTURE.fullmatch(name := _plain(match[1]))}
+    modules: dict[str, str] = {}
+    for module, owners in sorted(metadata.packages_distributions().items()) if projects else ():
+        for project in map(_plain, owners if module.isidentifier() and not module.startswith("_") else ()):
+            modules[project] = module if _plain(module) == project else modules.get(project, module)
+    return tuple(sorted(modules.get(project, project) for project in projects))
+
+
+def _plain(project: str) -> str:
+    return re.sub(r"[-_.]+", "_", project).lower()
+
+
+def _imports(cells: Iterable[Cell]) -> Iterable[str]:
+    return imported_modules(nodes_of(tuple(cells)))
+
+
+def _tops(modules: Iterable[str]) -> set[str]:
+    return {module.partition(".")[0] for module in modules}
