@@ -21,7 +21,7 @@ LEADERS = 10
 BINS_A_TIER = 4
 
 # Only for pointing a reader at a cell. The judge finds checks by parsing, which costs too much here.
-CHECK = re.compile(r"""^check\(\s*["']([^"'\n]+)["']""", re.MULTILINE)
+CHECK = re.compile(r"""^(?:\w+\.)?check\(\s*["']([^"'\n]+)["']""", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,8 +16,8 @@ from pygments.formatters import HtmlFormatter
 from traitlets.config import Config
 
 from autograder.errors import Unreadable
+from autograder.foreign.tagged import read_tagged, table
 from autograder.notebook.cells import Cell, Notebook
-from autograder.notebook.read import read_notebook
 from autograder.reports.overview import CHECK
 from autograder.reports.pages import render
 from autograder.submission import Submission
@@ -46,13 +46,15 @@ def notebook_page(submission: Submission, handout: Notebook) -> str:
 
 def _file(filename: str, content: bytes, given: set[str], anchor: str) -> str:
     try:
-        cells = read_notebook(filename, content)
+        tagged = read_tagged(filename, content)
     except Unreadable as error:
         return str(error)
-    document = nbformat.v4.new_notebook()
-    for number, (cell, outputs) in enumerate(zip(cells, _outputs(content, cells), strict=True), 1):
+    cells, document = tagged.cells, nbformat.v4.new_notebook()
+    for number, (cell, outputs, tags) in enumerate(zip(cells, _outputs(content, cells), tagged.tags, strict=True), 1):
         metadata = {"number": number, "anchor": f"{anchor}-{number}", "given": cell.source.strip() in given}
         metadata["checks"] = CHECK.findall(cell.source)
+        if isinstance(name := table(tags, "nbgrader").get("grade_id"), str):
+            metadata["checks"] = [name.encode(errors="replace").decode()]
         node = {"id": f"c{number}", "cell_type": cell.kind, "source": cell.source, "metadata": metadata}
         extra = {"outputs": outputs, "execution_count": None} if cell.kind == "code" else {}
         document.cells.append(nbformat.from_dict(node | extra))
