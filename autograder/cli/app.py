@@ -44,6 +44,7 @@ app.command()(doctor)
 
 
 def main() -> None:
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         app(prog_name="autograder")
     except UserError as error:

@@ -10,7 +10,7 @@ from autograder.errors import UserError
 from autograder.notebook.cells import Cell, Notebook
 from autograder.notebook.statements import statements_of
 
-_HEADER = re.compile(r"^# ?%%(.*)$", re.MULTILINE)
+_HEADER = re.compile(r"^#[^\S\n]?%%(.*)$", re.MULTILINE)
 _OPTION = re.compile(r"""\s*(\w+)=(?:"((?:[^"\\]|\\.)*)"|'([^']*)')\s*""")
 
 

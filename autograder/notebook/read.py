@@ -11,7 +11,7 @@ MAX_BYTES = 200 * 2**20
 MAX_TEXT = 2 * 2**20
 MAX_CELLS = 5000
 
-_CELL_BREAK = re.compile(r"^# ?(?:%%(?!\S)|In ?\[[^\]\n]*\]:)(.*)\n?", re.MULTILINE)
+_CELL_BREAK = re.compile(r"^#[^\S\n]?(?:%%(?!\S)|In ?\[[^\]\n]*\]:)(.*)\n?", re.MULTILINE)
 _YAML_HEADER = re.compile(r"\A(#.*\n){0,2}?# ---\n(#.*\n)+?# ---\n")
 _COMMENTED_MAGIC = re.compile(r"^([ \t]*)# (?=%{1,2}[a-zA-Z]|![a-zA-Z./])", re.MULTILINE)
 _BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
