@@ -16,6 +16,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from autograder.course.assignment import Assignment
 from autograder.course.config import Config
+from autograder.course.load import MAX_QUESTIONS, SETTINGS
 from autograder.course.source import read_text
 from autograder.errors import Unreadable, UserError
 from autograder.foreign import libraries
@@ -49,6 +50,8 @@ def open_foreign(source: Path, tool: str, environment: str) -> Assignment:
             f"{source} can't be converted: {error}. Conversions are kept under XDG_CACHE_HOME, or else ~/.cache."
         ) from None
     made = TypeAdapter(Conversion).validate_json((folder / _RECORD).read_bytes())
+    if (count := len(made.config.questions)) > MAX_QUESTIONS:
+        raise UserError(f"{source} has {count} questions; the limit is {MAX_QUESTIONS}. Split it in two.")
     roots = converter.folder_files(source) if tool == "otter" and source.is_dir() else made.supplied
     supplied: dict[str, Path] = {}
     for name, root in roots.items():
@@ -62,7 +65,7 @@ def open_foreign(source: Path, tool: str, environment: str) -> Assignment:
     config = made.config.model_copy(update={"requires": installed})
     return Assignment(
         name=made.name,
-        config=_adjusted(config, source / "assignment.toml" if source.is_dir() else source.with_suffix(".toml")),
+        config=_adjusted(config, source / SETTINGS if source.is_dir() else source.with_suffix(".toml")),
         folder=folder / "tests",
         handout=made.handout,
         reference=made.reference,

@@ -49,6 +49,11 @@ def test_a_test_cell_that_cannot_be_used_is_named(tmp_path, test, cause):
     assert "one.ipynb, cell 2" in message and cause in message
 
 
+def test_too_many_questions_are_refused(tmp_path):
+    cells = [nbgrader_cell("code", "assert x", f"q{n}", "grade", "locked", points=1) for n in range(201)]
+    assert "the limit is 200" in refusal(peers.save(tmp_path / "one.ipynb", peers.notebook(cells)).parent)
+
+
 def test_a_broken_otter_test_is_named(tmp_path):
     assert "tests/q2.py: SyntaxError" in refusal(write(tmp_path, {"tests/q1.py": OK_TEST, "tests/q2.py": "test = {"}))
 

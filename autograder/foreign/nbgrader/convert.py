@@ -5,6 +5,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from autograder.course.config import Config, Limits, Question
+from autograder.course.load import SETTINGS
 from autograder.errors import UserError
 from autograder.foreign import preload
 from autograder.foreign.nbgrader import adapter
@@ -65,7 +66,7 @@ def convert(source: Path, into: Path) -> Conversion:
         None if students_own else adapter.join(parts, [_solution(cells) for cells in notebooks.values()])[0],
         answer_cells,
         {".": "."},
-        (*settings.get("CourseDirectory", "ignore", _IGNORED), "*.ipynb", "assignment.toml", *students_own),
+        (*settings.get("CourseDirectory", "ignore", _IGNORED), "*.ipynb", SETTINGS, *students_own),
     )
 
 

@@ -14,6 +14,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from autograder.course.config import Config, Limits, Question
+from autograder.course.load import SETTINGS
 from autograder.errors import UserError
 from autograder.foreign import libraries, preload
 from autograder.foreign.otter import adapter
@@ -28,7 +29,7 @@ from autograder.sandbox.launch import python_command
 MAX_UNPACKED = 2 * 2**30
 _CONFIG, _ENV = "otter_config.json", "environment.yml"
 _ANSWER, _SOLUTION = "otter_answer_cell", "otter_assign_solution_cell"
-_NOT_SUPPLIED = ("tests", _CONFIG, "run_autograder", "run_otter.py", "setup.sh", _ENV, "assignment.toml")
+_NOT_SUPPLIED = ("tests", _CONFIG, "run_autograder", "run_otter.py", "setup.sh", _ENV, SETTINGS)
 _NOT_FOLLOWED = ("plugins", "score_threshold", "grade_from_log", "student_files")
 _LIMITS = Limits(cell_seconds=60, test_seconds=60)  # otter has none
 
