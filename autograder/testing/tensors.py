@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from autograder.testing.probes import beside
+from autograder.testing.values import assert_that
 
 
 def torch_beside(subject: Any) -> Any:
@@ -23,6 +24,12 @@ def taking_tensors(function: Any) -> Callable[..., Any]:
     Floats become float32, which is what a model's parameters are.
     """
     return beside(_taking_tensors, function)
+
+
+def assert_returns_tensors(function: Any, *args: Any, hint: str = "") -> None:
+    """The call returns a tensor, or a tuple or list of them. In a test, they look just like arrays."""
+    message = "Your function should return PyTorch tensors."
+    assert_that(beside(_returns_tensors, function, args) is True, message, hint=hint, observed="not tensors")
 
 
 def set_parameters(model: Any, arrays: Sequence[Any]) -> None:
@@ -50,6 +57,11 @@ def _taking_tensors(function: Any) -> Callable[..., Any]:
         return function(*_tensors(args), **{name: _tensors(value) for name, value in kwargs.items()})
 
     return call
+
+
+def _returns_tensors(function: Any, args: tuple[Any, ...]) -> bool:
+    result = function(*args)
+    return all(map(_torch().is_tensor, result if isinstance(result, list | tuple) else [result]))
 
 
 def _assign(model: Any, attribute: str, arrays: list[Any]) -> None:

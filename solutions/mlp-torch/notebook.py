@@ -411,12 +411,12 @@ check("best_decay")
 # - (c) Raised the bias, and raised the variance
 # - (d) Lowered the bias, and lowered the variance
 #
-# Which observation is the best evidence for that?
+# Which observation is the best evidence of what happened to the *variance*?
 #
-# - (a) The validation loss is still above the training loss
-# - (b) The two networks have the same number of parameters
-# - (c) The training loss has risen and the gap has narrowed
-# - (d) The validation loss is different at the plot's two ends
+# - (a) The height of the validation curve has changed
+# - (b) The height of the training curve has changed
+# - (c) The gap between the curves has changed
+# - (d) The number of parameters has not changed
 
 # %%
 strong_decay_effect = "a"  # SOLUTION
@@ -427,16 +427,16 @@ check("strong_decay")
 
 # %% [markdown]
 # **Question.** Suppose that you repeat the sweep with 50,000 training digits, and the same network, rate, batch size
-# and number of epochs. Which would you expect? Choose all that apply, as in `"x, y"`.
+# and number of epochs. Which would you expect? Give all that apply, as a list of letters.
 #
 # - (a) At $\lambda = 0.1$, the gap between the two losses is narrower than before
 # - (b) The decay with the lowest validation loss is larger than before
-# - (c) At $\lambda = 10$, the training loss falls to nearly zero
+# - (c) At $\lambda = 10$, the training loss is far lower than before
 # - (d) The lowest validation loss of the sweep is lower than before
-# - (e) At $\lambda = 0.001$, validation loss falls below training loss
+# - (e) At $\lambda = 0.001$, the training loss is higher than before
 
 # %%
-more_data = "a, d"  # SOLUTION
+more_data = ["a", "d", "e"]  # SOLUTION
 
 # %%
 check("more_data")
@@ -490,7 +490,7 @@ for ax, p in zip(axes, (0.0, 0.5), strict=True):
     ax.semilogy(range(1, 41), history, label=names)
     ax.set(title=f"dropout {p}: validation loss ends at {history[-1][2]:.2f}", xlabel="epoch")
 axes[0].set_ylabel("cross-entropy")
-axes[0].legend()
+axes[1].legend(loc="center left", bbox_to_anchor=(1, 0.5))
 plt.show()
 
 # %% [markdown]
@@ -526,8 +526,8 @@ check("two_losses")
 # - It runs on your own functions from above, so get their checks passing first.
 #
 # **A recipe.** Adam at a constant rate tends to hover about 2.5%, so it passes or fails by luck. Do better. Use 256
-# hidden units or more, batches of 128 or 256, and your cosine schedule with a peak of about 0.005. Six to ten
-# epochs are then enough. Settings that won on 1,000 digits need not win on 50,000.
+# hidden units or more, batches of 128 or 256, and your cosine schedule with a peak of about 0.005, setting the rate
+# before each epoch. Six to ten epochs are then enough. Settings that won on 1,000 digits need not win on 50,000.
 #
 # An error measured on 10,000 digits is uncertain by about 0.3 percentage points either way, so aim for **2.3% or
 # less** on the validation digits.
@@ -637,9 +637,9 @@ check("encoding")
 
 # %% [markdown]
 # Now fit an `MLP` with one output to the encoded coordinates, by minimising the mean squared error. Two hidden layers
-# of 64 units, and 300 to 500 steps of Adam on all the pixels at once, will do. Subtract the mean brightness first, or
-# the rush to learn it can switch ReLUs off for good. And mind the shapes: subtracting a tensor of shape `(n,)` from one
-# of shape `(n, 1)` gives `(n, n)`.
+# of 64 units, and 300 to 500 steps of Adam on all the pixels at once, at a rate of about 0.01, will do. Subtract the
+# mean brightness first, or the rush to learn it can switch ReLUs off for good. And mind the shapes: subtracting a
+# tensor of shape `(n,)` from one of shape `(n, 1)` gives `(n, n)`.
 #
 # The grader makes a 56 × 56 picture of four other digits, calls `fit_picture(coordinates, brightness)` on three
 # quarters of its pixels, and measures the root mean squared error (RMSE) on the rest. It uses your default for

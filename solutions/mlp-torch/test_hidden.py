@@ -15,13 +15,17 @@ from autograder.testing import (
     assert_labelled,
     assert_number,
     assert_plotted,
+    assert_returns_tensors,
     assert_scale,
     assert_that,
     classification_target,
     draw,
     regression_target,
+    set_gradients,
+    set_parameters,
+    taking_tensors,
+    torch_beside,
 )
-from autograder.testing.tensors import set_gradients, set_parameters, taking_tensors, torch_beside
 
 # Expected values are worked out in NumPy, so that nothing that the notebook does to torch can change them.
 LIBRARY_DROPOUT = ["torch.nn.functional.dropout", "torch.dropout"]
@@ -81,8 +85,9 @@ def test_tensor_values(student, rng):
 
 @pytest.mark.question("tensors", hint="NumPy's division gives float64, and a tensor keeps the type of its array.")
 def test_tensor_types(student, rng):
-    """X is float32 and y is int64."""
+    """X is a float32 tensor and y is an int64 tensor."""
     images, labels = rng.integers(256, size=(4, 28, 28), dtype=np.uint8), rng.integers(10, size=4, dtype=np.uint8)
+    assert_returns_tensors(student.to_tensors, images, labels, hint="Look up `torch.tensor`.")
     X, y = student.to_tensors(images, labels)
     types = [str(as_array(X, (4, 784)).dtype), str(as_array(y, (4,)).dtype)]
     assert_equal(types, ["float32", "int64"], name="The pair of types")
@@ -349,9 +354,9 @@ def test_strong_decay(student):
     explanation = "Tiny weights can follow neither the sample's quirks nor the digits themselves."
     assert_choice(student.strong_decay_effect, "a", why=why, explanation=explanation)
     why = {
-        "a": "That is true at every decay, so it can't tell two decays apart.",
-        "b": "Bias and variance depend on which weights training can reach, not only on how many there are.",
-        "d": "The validation loss mixes bias with variance. It takes the other curve to separate them.",
+        "a": "The validation loss mixes bias with variance. It takes the other curve to separate them.",
+        "b": "That shows how well the network can fit its own rows, which speaks of bias.",
+        "d": "Variance depends on which weights training can reach, not only on how many there are.",
     }
     explanation = "The training loss reflects bias, and the gap reflects variance."
     assert_choice(student.strong_decay_evidence, "c", why=why, explanation=explanation)
@@ -363,10 +368,11 @@ def test_more_data(student):
     why = {
         "b": "Decay trades bias for less variance. With more data, is there more variance to remove, or less?",
         "c": "That decay keeps the weights too small to fit 1,000 digits. More digits are no easier to fit.",
-        "e": "More data narrows the gap, but the network is still tuned to the rows that it trained on.",
     }
-    explanation = "More data lowers variance, so the gap and the best loss both fall, and less decay is needed."
-    assert_choice(student.more_data, {"a", "d"}, why=why, explanation=explanation)
+    explanation = (
+        "More rows are harder to memorise: training loss rises, validation loss falls, and less decay is needed."
+    )
+    assert_choice(student.more_data, {"a", "d", "e"}, why=why, explanation=explanation)
 
 
 @pytest.mark.question("two_losses")

@@ -10,13 +10,17 @@ from autograder.testing import (
     assert_labelled,
     assert_number_form,
     assert_plotted,
+    assert_returns_tensors,
     assert_scale,
     assert_that,
     classification_target,
     draw,
     regression_target,
+    set_gradients,
+    set_parameters,
+    taking_tensors,
+    torch_beside,
 )
-from autograder.testing.tensors import set_gradients, set_parameters, taking_tensors, torch_beside
 
 LIBRARY_DROPOUT = ["torch.nn.functional.dropout", "torch.dropout"]
 X, Y = np.array([[1.0, 0.0], [0.0, 1.0]]), np.array([0, 1])
@@ -32,7 +36,9 @@ def one_layer(torch):
 @pytest.mark.question("tensors")
 def test_to_tensors(student):
     """One 2 × 2 image becomes one float32 row, and its label an int64."""
-    pair = student.to_tensors(np.array([[[0, 51], [102, 255]]], np.uint8), np.array([7], np.uint8))
+    images, labels = np.array([[[0, 51], [102, 255]]], np.uint8), np.array([7], np.uint8)
+    assert_returns_tensors(student.to_tensors, images, labels)
+    pair = student.to_tensors(images, labels)
     assert_close(pair, (np.array([[0.0, 0.2, 0.4, 1.0]]), np.array([7])))
     assert_equal([str(as_array(part).dtype) for part in pair], ["float32", "int64"], name="The pair of types")
 

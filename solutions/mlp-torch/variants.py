@@ -3,6 +3,11 @@ def to_tensors(images, labels):
     return torch.from_numpy(images.reshape(len(images), -1) / 255), torch.from_numpy(labels).long()
 
 
+# %% mistake="tensors" feedback="You return NumPy arrays. A layer takes tensors only, so convert both with torch.tensor."
+def to_tensors(images, labels):
+    return images.reshape(len(images), -1) / np.float32(255), labels.astype(np.int64)
+
+
 # %% mistake="module" feedback="`parameters()` finds nothing, so an optimiser would have nothing to train. Layers in a plain list aren't registered: use nn.ModuleList."
 class MLP(nn.Module):
     def __init__(self, sizes, dropout=0.0):

@@ -323,12 +323,12 @@ def plot_curves(curves):
     legend that names each rate. Colours, line styles and the number of panels are up to you.
     """
     # BEGIN SOLUTION
-    _, ax = plt.subplots(figsize=(8, 5))
+    _, ax = plt.subplots(figsize=(9, 5), layout="constrained")
     for rate, (on_train, on_validation) in curves.items():
         (line,) = ax.plot(on_train, linestyle="--", label=f"rate {rate}, training")
         ax.plot(on_validation, color=line.get_color(), label=f"rate {rate}, validation")
     ax.set(xlabel="epoch", ylabel="cross-entropy", yscale="log")
-    ax.legend()
+    ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
     # END SOLUTION
 
 
@@ -432,7 +432,7 @@ check("stopping_estimate")
 
 # %% [markdown]
 # **Question.** At rate 0.1, the validation loss at epoch 40 is far above the training loss. Which of these changes,
-# each made alone, would you expect to make that difference clearly smaller? Choose all that apply, as in `"x, y"`.
+# each made alone, would you expect to make that difference clearly smaller? Give all that apply, as a list of letters.
 #
 # - (a) Training for 200 epochs, not 40
 # - (b) Training on 20,000 digits, not 1,000
@@ -441,7 +441,7 @@ check("stopping_estimate")
 # - (e) Training for 4 epochs, not 40
 
 # %%
-smaller_gap = "b, e"  # SOLUTION
+smaller_gap = ["b", "e"]  # SOLUTION
 
 # %%
 check("smaller_gap")
@@ -451,7 +451,7 @@ check("smaller_gap")
 # 19% of the training digits and 20% of the validation digits. Which change would help most?
 #
 # - (a) Collecting ten times as many digits
-# - (b) Stopping the training much earlier
+# - (b) Training for ten times as many epochs
 # - (c) Using ten times as many hidden units
 # - (d) Adding a penalty on large weights
 #
@@ -472,31 +472,34 @@ check("narrow")
 # %% [markdown]
 # ## 6. Restarts and local minima (6 points)
 #
-# The loss of logistic regression is a single bowl, so it hardly matters where you start. A network's is not. The
-# smallest example is XOR: four corners of a square, with opposite corners in the same class. Two hidden units are
-# enough to represent it exactly. Below, each width is trained from 30 random starts, and each step uses all four
-# points.
+# The loss of logistic regression is a single bowl, so it hardly matters where you start. A network's has *plateaus*,
+# which descent crosses slowly, and *local minima*, which it can't leave. The smallest example is XOR: four corners of
+# a square, with opposite corners in the same class. Two hidden units are enough to represent it exactly. Below, each
+# width is trained from 30 random starts, and each step uses all four points.
 
 # %%
 # EXPERIMENT
-corners, parity = np.array([[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]]), np.array([0, 1, 1, 0])
+xor = np.array([[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]]), np.array([0, 1, 1, 0])
 fig, axes = plt.subplots(1, 3, figsize=(11, 3.3), sharey=True)
 for ax, width in zip(axes, (2, 4, 16), strict=True):
+    fits = 0
     for seed in range(30):
         rng = np.random.default_rng(seed)
-        xor = corners, parity
-        ax.plot(loss_curves(init_params(2, width, 2, rng), xor, xor, 0.3, 4, 300, rng)[0], color="C0", alpha=0.4)
-    ax.set(title=f"{width} hidden units", xlabel="step", ylim=(0, 1))
+        run, _ = loss_curves(init_params(2, width, 2, rng), xor, xor, 0.3, 4, 300, rng)
+        ax.plot(run, color="C0", alpha=0.4)
+        fits += run[-1] < 0.1
+    ax.set(title=f"{width} units: {fits} of 30 runs fit", xlabel="step", ylim=(0, 1))
 axes[0].set_ylabel("training loss")
 plt.show()
 
 # %% [markdown]
-# **Question.** In the left panel, many runs level off far above zero. What has happened to them?
+# **Question.** Take a typical run of the left panel whose loss is still far above zero at step 300. Which describes
+# it? You can find out by changing the experiment.
 #
-# - (a) They have overfitted, having more parameters than there are points
-# - (b) They are too small for any setting of their weights to fit XOR
-# - (c) They are kept from settling by the noise of random minibatches
-# - (d) They have reached weights where no small change helps much
+# - (a) Its gradient is large, and ten times as many steps would make it fit
+# - (b) Its gradient is large, and ten times as many steps would not help
+# - (c) Its gradient is tiny, and ten times as many steps would make it fit
+# - (d) Its gradient is tiny, and ten times as many steps would not help
 
 # %%
 plateau = "d"  # SOLUTION
@@ -521,7 +524,7 @@ check("restarts")
 # averaging mainly remove?
 #
 # - (a) The bias that comes from having one hidden layer
-# - (b) The variance that comes from starts and shuffles
+# - (b) The variance that comes from the optimiser's random draws
 # - (c) The variance that comes from which digits were collected
 # - (d) The noise that comes from wrongly labelled digits
 
@@ -547,14 +550,14 @@ check("averaging")
 # - Use your own NumPy network. A library's model or automatic differentiation earns no marks.
 # - It runs on your own functions from above, so get their checks passing first.
 #
-# **A recipe.** The well-known one, 64 hidden units at a constant rate of 0.1, takes 100 epochs to land on about 2.5%,
+# **A recipe.** The well-known one, 64 hidden units at a constant rate of 0.1, is still at about 2.5% after 100 epochs,
 # so it passes or fails by luck. Do better. Use 256 hidden units or more, and batches of about 64. Start with a rate of
-# several tenths, which a batch of that size can bear, and lower it every epoch towards 0, so that the weights settle.
+# about 0.5, which a batch of that size can bear, and lower it every epoch towards 0, so that the weights settle.
 # Six to ten epochs are then enough.
 #
 # An error measured on 10,000 digits is uncertain by about 0.3 percentage points either way, so aim for **2.3% or
-# less** on the validation digits. If training is slow, see whether a float64 array has crept in: it turns all that it
-# touches into float64.
+# less** on the validation digits. If training is slow, see whether float64 has crept in: it spreads to all that it
+# touches. Even a rate taken from `np.linspace` brings it, so pass `float(rate)`.
 
 
 # %%

@@ -169,6 +169,13 @@ def test_batch_without_every_class(student, reference, rng):
     assert_unchanged(student.gradients, params, X, y)
 
 
+@pytest.mark.question("backprop", weight=0, required=True, hint="Finite differences are far too slow at this size.")
+def test_full_size(student, rng):
+    """The gradients of a network with 200,000 parameters arrive in time."""
+    params, X, y = problem(rng, 4, 784, 256, 4)
+    student.gradients(params, X / 100, y)
+
+
 def descend(reference, params, X, y, rate, batches):
     for batch in map(list, batches):
         slopes = reference.gradients(params, X[batch], y[batch])
@@ -337,7 +344,7 @@ def test_narrow(student):
     """What would help a network with three hidden units, and why?"""
     why = {
         "a": "More data closes the gap between training and validation error. How much gap is there to close?",
-        "b": "Stopping early fights overfitting, but this network can't fit even its training rows.",
+        "b": "The loss has already stopped falling, so more epochs have nothing left to find.",
         "d": "A penalty restricts the network further, and it already misreads a fifth of its training rows.",
     }
     assert_choice(student.narrow_change, "c", why=why, explanation="Three units can't carry enough about a digit.")
@@ -353,13 +360,11 @@ def test_narrow(student):
 def test_plateau(student):
     """Why do some runs on XOR level off?"""
     why = {
-        "a": "Overfitting means a low training loss. These curves show the training loss, and it is high.",
-        "b": "Other runs in the same panel, of the same size, do get close to zero.",
-        "c": "Each step uses all four points, so the gradient has no sampling noise.",
+        "a": "A large gradient means large steps, and these curves are flat and smooth. Print the gradient's size.",
+        "b": "Steps that jump across a minimum would make the curve jagged. Print the gradient's size.",
+        "c": "That describes a plateau, which a run may cross early on. Try 3,000 steps, and count the runs that fit.",
     }
-    explanation = (
-        "They are in a local minimum or on a plateau. With more units, some are likelier to start well placed."
-    )
+    explanation = "It is in a local minimum. With more units, some are likelier to start well placed."
     assert_choice(student.plateau, "d", why=why, explanation=explanation)
 
 

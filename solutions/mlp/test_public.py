@@ -80,6 +80,13 @@ def test_numerical_gradient(student):
     assert_close(student.numerical_gradient(lambda w: float(np.sum(w**2)), w), [[2.0, -4.0], [1.0, 6.0]])
 
 
+@pytest.mark.question("finite_differences")
+def test_point_survives(student):
+    """w is left exactly as it was."""
+    w, hint = np.geomspace(1e-9, 1, 10), "Adding and then subtracting a step can round. Use a copy."
+    assert_unchanged(student.numerical_gradient, lambda w: float(np.sum(w**2)), w, hint=hint)
+
+
 @pytest.mark.question("backprop", hint="The experiment below shows which of the four gradients is wrong.")
 def test_gradients(student):
     """The gradients of a tiny network."""
@@ -161,20 +168,19 @@ def test_a_number(student):
     assert_number_form(student.runs_needed)
 
 
-def on_validation_digits(train, tiers):
+def digits(part):
     with np.load("data/mnist.npz") as mnist:
-        rows = mnist["x_train"], mnist["y_train"].astype(int)
-        validation = mnist["x_validation"], mnist["y_validation"].astype(int)
-    classification_target(train, train=rows, held_out=validation, tiers=tiers)
+        return mnist[f"x_{part}"], mnist[f"y_{part}"].astype(int)
 
 
 @pytest.mark.question("digits")
 def test_validation_error(student):
     """Error on the validation digits."""
-    on_validation_digits(student.train, {0.25: 0.2, 0.10: 0.4, 0.05: 0.6, 0.025: 1.0})
+    tiers = {0.25: 0.2, 0.10: 0.4, 0.05: 0.6, 0.025: 1.0}
+    classification_target(student.train, train=digits("train"), held_out=digits("validation"), tiers=tiers)
 
 
 @pytest.mark.question("better_digits")
 def test_better_validation_error(student):
     """Error on the validation digits."""
-    on_validation_digits(student.train_better, {0.02: 1.0})
+    classification_target(student.train_better, train=digits("train"), held_out=digits("validation"), tiers={0.02: 1.0})

@@ -11,6 +11,12 @@ def mlp():
     return load_reference("mlp")
 
 
+@pytest.fixture(scope="module")
+def held_out():
+    with np.load(ROOT / "solutions/mlp/held_out_mnist.npz") as secret:
+        return secret["x"], secret["y"]
+
+
 def twin(params, X, y, **settings):
     """scikit-learn's network, holding the same parameters."""
     model = MLPClassifier(len(params["b1"]), alpha=0, **settings).partial_fit(X, y, classes=range(len(params["b2"])))
@@ -63,14 +69,34 @@ def test_the_curves_show_what_the_questions_say(mlp):
     assert mlp.early_stopping(quick, 5)[1] < 40
 
 
-def test_adam_reproduces_the_known_errors(mlp):
+def test_stuck_runs_on_xor_stay_stuck(mlp):
+    xor = np.array([[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]]), np.array([0, 1, 1, 0])
+    for seed in (0, 4):
+        rng = np.random.default_rng(seed)
+        params = mlp.init_params(2, 2, 2, rng)
+        for _ in range(3000):
+            params = mlp.sgd_epoch(params, *xor, 0.3, 4, rng)
+        assert mlp.cross_entropy(mlp.forward(params, xor[0])[1], xor[1]) > 0.3
+        assert max(np.abs(slope).max() for slope in mlp.gradients(params, *xor).values()) < 0.01
+
+
+def test_the_well_known_recipe_lands_on_the_top_tier(mlp, held_out):
+    """784-64-10 with SGD at 0.1 errs about 2.5% after 100 epochs."""
+    rng, X = np.random.default_rng(0), mlp.prepare(mlp.train_images)
+    params = mlp.init_params(784, 64, 10, rng)
+    for _ in range(100):
+        params = mlp.sgd_epoch(params, X, mlp.train_labels, 0.1, 200, rng)
+    images, labels = held_out
+    assert np.mean(mlp.Network(params).predict(images) != labels) == pytest.approx(0.025, abs=0.003)
+
+
+def test_adam_reproduces_the_known_errors(mlp, held_out):
     """784-256-10 with Adam errs 2.4 to 2.5% after 5 epochs and 2.1 to 2.3% after 8; the standard error is 0.15%."""
     rng, X = np.random.default_rng(3), mlp.prepare(mlp.train_images)
     params = mlp.init_params(784, 256, 10, rng)
     means, squares = ({name: np.zeros_like(value) for name, value in params.items()} for _ in range(2))
     errors, step = [], 0
-    with np.load(ROOT / "solutions/mlp/held_out_mnist.npz") as held_out:
-        images, labels = held_out["x"], held_out["y"]
+    images, labels = held_out
     for _ in range(8):
         for batch in rng.permutation(len(X)).reshape(-1, 200):
             step += 1
