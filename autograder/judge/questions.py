@@ -56,8 +56,7 @@ class Sitting:
 
     def _rehearsal(self, test: Test) -> bool:
         has_hidden = any(not other.public for other in self.examiner.standard.tests[test.question])
-        measures = any(name.endswith("_target") for name in test.item.obj.__code__.co_names)
-        return test.public and not test.weight and measures and has_hidden
+        return test.public and not test.weight and test.measures and has_hidden
 
     def run(self, *, second_chances: bool = True) -> Iterator[tuple[str, Round]]:
         # Public tests show everything, so they all run before the sandbox has seen one hidden input.

@@ -39,6 +39,7 @@ class Test:
     hint: str
     public: bool
     required: bool
+    measures: bool  # it calls a target, itself or through other functions of its file
     where: str
     item: Any
     generators: tuple[tuple[np.random.Generator, Any], ...]  # the module's own, each with its first state
@@ -139,4 +140,16 @@ def _test(item: Any) -> Test:
     states = tuple((generator, copy.deepcopy(generator.bit_generator.state)) for generator in generators)
     hint, required = marker.kwargs.get("hint", ""), bool(marker.kwargs.get("required"))
     name = f"{item.path.name}::{item.nodeid.partition('::')[2]}"
-    return Test(name, title, marker.args[0], weight, hint, public, required, where, item, states)
+    return Test(name, title, marker.args[0], weight, hint, public, required, _measures(item), where, item, states)
+
+
+def _measures(item: Any) -> bool:
+    unread, pending = dict(vars(item.module)), [item.obj.__code__]
+    while pending:
+        code = pending.pop()
+        if {"classification_target", "regression_target"}.intersection(code.co_names):
+            return True
+        called = (unread.pop(name, None) for name in code.co_names)
+        pending += [function.__code__ for function in called if inspect.isfunction(function)]
+        pending += filter(inspect.iscode, code.co_consts)
+    return False

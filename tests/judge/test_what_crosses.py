@@ -180,3 +180,13 @@ def test_a_time_series_label_cannot_be_read_from_the_next_row(tmp_path):
     with Grader(assignment_of(tmp_path, {"series": ("a", test)}, cells(model.format("Z[:, 0]")))) as grader:
         peeking = grader.run(Job(cells(model.format("[*Z[1:, 0], Z[-1, 0]]")))).questions[0].tests[0].measurement
     assert peeking.value == peeking.reference > 0.5
+
+
+def test_a_public_target_is_left_out_of_grading(tmp_path):
+    (tmp_path / "test_public.py").write_text(
+        f"{HEADER}def fit(model): regression_target(model, train=0, held_out=0, tiers=0)\n"
+        "@pytest.mark.question('a')\ndef test_rehearsal(student): fit(student.x)\n"
+        "@pytest.mark.question('a')\ndef test_form(student): assert student.x"
+    )
+    with Grader(assignment_of(tmp_path, {"hidden": ("a", "assert student.x")}, cells("x = 1"))) as grader:
+        assert [test.title for test in grader.run(Job(cells("x = 1"))).questions[0].tests] == ["form", "hidden"]
