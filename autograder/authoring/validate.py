@@ -13,6 +13,7 @@ from pathlib import Path
 from autograder.authoring.build import files_in, handout_files, solution_files, write_folder
 from autograder.authoring.leaks import find_leaks
 from autograder.course.assignment import Assignment, Variant
+from autograder.course.load import SETTINGS
 from autograder.course.source import locate, source_path
 from autograder.course.variants import apply_variant
 from autograder.judge.grader import Grader, cores
@@ -69,7 +70,10 @@ def _check_cells(assignment: Assignment) -> Iterator[str]:
 def _first_failure(question: QuestionResult) -> str:
     failed = [test for test in question.tests if test.outcome != "passed"]
     first = next((test for test in failed if test.weight), failed[0] if failed else None)
-    return f"{first.name}. {first.message}\n{first.detail}" if first else question.error
+    if first is None:
+        return question.error
+    message = "Either it or this test is wrong." if first.outcome == "error" else first.message
+    return f"{first.name}. {message}\n{first.detail}"
 
 
 class _Validator:
@@ -97,7 +101,10 @@ class _Validator:
             if not any(test.weight for test in self.outline.tests if test.question == name):
                 yield f"{self.assignment.folder}: `{name}` has no test with any weight. Add one to test_hidden.py."
             for given in set(self.assignment.config.questions[name].given) - touched:
-                yield f"{self.assignment.folder}: `{name}` is given `{given}`, which no question's tests use."
+                yield (
+                    f"{self.assignment.folder / SETTINGS}: `{name}` is given `{given}`, which no question's tests use. "
+                    "`given` takes the names of functions, not the ids of questions."
+                )
 
     def reference(self, seed: int) -> Iterator[str]:
         result = self.grader.run(Job(self.notebook, seed=seed)) if seed else self.outline.reference
@@ -106,7 +113,8 @@ class _Validator:
         for note in result.notes:
             if note.kind in ("failed", "timed-out"):
                 where = locate(path, self.notebook, (note.cell or 1) - 1, 0)
-                yield f"{where}: the reference fails in this cell{under}. {note.message}"
+                hint = f" Is the file listed under `data` in {SETTINGS}?" if "FileNotFoundError" in note.message else ""
+                yield f"{where}: the reference fails in this cell{under}. {note.message}{hint}"
         yield from self._unjudged(result)
         for question in result.questions:
             if any(test.outcome != "passed" for test in question.tests):

@@ -19,6 +19,8 @@ from autograder.intake.find import Intake, find_submissions
 from autograder.results import Result
 from autograder.submission import Submission
 
+_KEPT_ROSTER = "last-roster.csv"
+
 
 @dataclass(frozen=True)
 class Options:
@@ -44,8 +46,11 @@ def grade_class(
 ) -> Batch:
     assignment = open_assignment(spec)
     secrets = [*paths, out, *([options.roster] if options.roster else [])]
+    # Without the roster's times and groups, a later run would change grades that nobody meant to touch.
+    kept_roster = out / _KEPT_ROSTER
+    roster = options.roster or (kept_roster if os.path.isfile(kept_roster) else None)
     with contextlib.ExitStack() as stack:
-        intake = stack.enter_context(find_submissions(paths, assignment, options.roster, ignore=[out]))
+        intake = stack.enter_context(find_submissions(paths, assignment, roster, ignore=[out]))
         stack.enter_context(_alone_in(out))
         assignment = with_class_imports(assignment, (entry.load() for entry in intake.entries))
         workers = stack.enter_context(contextlib.closing(_workers(assignment, options, secrets)))
@@ -58,7 +63,10 @@ def grade_class(
         book.set_assignment(
             assignment.name, assignment.config, assignment.handout, source, {"sandbox": options.sandbox}
         )
-        for identity in intake.missing:
+        if options.roster:
+            kept_roster.write_bytes(options.roster.read_bytes())
+        # This run may be of a few late files, so only a roster that was asked for says who is missing.
+        for identity in intake.missing if roster == options.roster else ():
             book.record_missing(identity)
         # Imported while the sandbox warms up.
         from autograder.reports.outputs import write_outputs, write_report

@@ -1,9 +1,11 @@
 """The `autograder` command."""
 
 import sys
+from typing import Annotated
 
 import typer
 
+from autograder import __version__
 from autograder.cli.build import build
 from autograder.cli.check import check
 from autograder.cli.demo import demo
@@ -27,6 +29,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode="markdown",
 )
+
+
+@app.callback(invoke_without_command=True)
+def options(version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False) -> None:
+    if version:
+        typer.echo(f"ml-autograder {__version__}")
+        raise typer.Exit
+
+
 app.command()(demo)
 app.command()(init)
 app.command()(new)

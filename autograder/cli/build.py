@@ -45,3 +45,5 @@ def build(
         raise UserError("\n  ".join(["These are out of date. Run `autograder build`.", *stale]))
     if check:
         typer.echo("The handouts are up to date.")
+    elif zip_:
+        typer.echo("Run `autograder validate` before you hand it out: that finds an answer which was left unmarked.")

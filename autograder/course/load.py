@@ -87,10 +87,11 @@ def read_config(path: Path) -> Config:
         line = re.search(r"line (\d+)", str(error))
         raise UserError(f"{path}:{line[1] if line else 1}: this is not valid TOML. {error}") from None
     except ValidationError as error:
-        problems = [
-            f"{_where(path, item['loc'])}: {_problem(item['type'], item['loc'], item['msg'])}"
-            for item in error.errors()
-        ]
+        problems = []
+        # A misspelt key is also a missing one, and the first is the cause.
+        for item in sorted(error.errors(), key=lambda item: item["type"] == "missing"):
+            where = _where(path, item["loc"][:-1] if item["type"] == "missing" else item["loc"])
+            problems.append(f"{where}: {_problem(item['type'], item['loc'], item['msg'])}")
         raise UserError("\n".join(problems)) from None
     if len(config.questions) > MAX_QUESTIONS:
         raise UserError(f"{path} has {len(config.questions)} questions; the limit is {MAX_QUESTIONS}.")

@@ -20,7 +20,7 @@ _GUARDED_IMPORT = f"""\
 try:
     {_IMPORT}
 except ImportError:
-    raise ImportError("The rest of the handout is missing. The first cell says what to do.") from None"""
+    raise ImportError("Files are missing: see the first cell.") from None"""
 
 
 @dataclass(frozen=True)

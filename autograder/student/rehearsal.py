@@ -139,6 +139,10 @@ class _Run:
             if name not in last and not question["written"]:
                 self.cautions.append(f'check("{name}") is gone, so that question is judged at the end of the notebook.')
                 self.check(name, None, [])
+        for statement in (statement for statement in self.statements if statement.is_unfinished):
+            for name in sorted(name for name in statement.binds if self.names.get(name) is ...):
+                if not any(f"`{name}`" in problem for problem in self.problems):
+                    self.problems.append(f"Cell {statement.cell}: `{name}` is still `...`.")
 
     def check(self, name: str, statement: Statement | None, later: list[Statement]) -> None:
         self.checks.append(checked := run_checks(name, self.names))

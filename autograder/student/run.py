@@ -5,6 +5,7 @@ import json
 import linecache
 import random
 import sys
+import tomllib
 import traceback
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,14 +33,17 @@ class Checked:
 
 
 def run_checks(question: str, names: dict[str, Any]) -> Checked:
-    folder = next((path for path in (Path.cwd(), _PACKAGE.parent) if (path / MANIFEST).is_file()), None)
-    if folder is None:
+    # An author's source notebook has the assignment's settings beside it, where a handout has its manifest.
+    places = (Path(MANIFEST), Path("assignment.toml"), _PACKAGE.parent / MANIFEST)
+    listing = next((path.absolute() for path in places if path.is_file()), None)
+    if listing is None:
         return Checked(question, remark="The public tests aren't here. Open the notebook from the unzipped handout.")
-    questions = json.loads((folder / MANIFEST).read_bytes())["questions"]
+    folder, parse = listing.parent, json.loads if listing.name == MANIFEST else tomllib.loads
+    questions = parse(listing.read_text("utf-8-sig"))["questions"]
     if question not in questions:
         return Checked(str(question), remark=f"There is no such question. Try one of: {', '.join(questions)}.")
-    title = questions[question]["title"] or question
-    if questions[question]["written"]:
+    title = questions[question].get("title") or question
+    if questions[question].get("written"):
         return Checked(title, remark="A person marks this question.")
     try:
         from autograder.testing.suite import PUBLIC, with_tests

@@ -90,6 +90,18 @@ def test_a_locked_submission_is_kept(course):
     assert sheet(course / "out")["right"]["autograded"] == "127"
 
 
+def test_a_run_without_the_roster_keeps_its_times(course):
+    deadline = "[deadline]\ndue = 2030-01-01T00:00:00Z\npenalty_per_day = 0.25\n[limits]"
+    edit(course / "solutions/kit/assignment.toml", "[limits]", deadline)
+    (course / "roster.csv").write_text("name,submitted at\nright,2030-01-01 12:00\nabsent,\n")
+    autograder(course, *GRADE, "--roster", "roster.csv")
+    first = sheet(course / "out")
+    (course / "roster.csv").unlink()
+    autograder(course, *GRADE)
+    assert sheet(course / "out") == first
+    assert (first["right"]["late_penalty"], first["absent"]["status"]) == ("0.25", "missing")
+
+
 def test_it_survives_interruptions_and_company(course):
     fill(course, 40)
     autograder(course, "grade", "kit", "class", "--out", "plain", "--jobs", 1)

@@ -3,6 +3,7 @@
 import json
 import site
 import subprocess
+import sys
 import venv
 import zipfile
 from pathlib import Path
@@ -69,7 +70,7 @@ def test_checks_run_with_nothing_of_ours_installed(python, handout):
 
 def test_a_notebook_uploaded_alone_says_what_to_do(python, tmp_path):
     assert "upload `kit.zip`" in kit().handout[0].source
-    assert "The rest of the handout is missing" in run(python, tmp_path, kit().handout[:2])[kit().handout[1].source]
+    assert "see the first cell" in run(python, tmp_path, kit().handout[:2])[kit().handout[1].source]
 
 
 def check(python, handout, notebook):
@@ -92,6 +93,7 @@ def test_the_check_before_submitting(python, handout, tmp_path):
         "total = later",
         f"open({str(tmp_path / 'extra.txt')!r}).close()",
         "later = 12",
+        "claimed_error = ...",
         notebook=kit().handout,
     )
     status, output = check(python, handout, notebook)
@@ -102,8 +104,16 @@ def test_the_check_before_submitting(python, handout, tmp_path):
         "extra.txt, which won't exist",
         "grading uses 9.1.0",
         "written answer",
+        "`claimed_error` is still",
     ):
         assert finding in output
+
+
+def test_checks_run_beside_the_authors_source():
+    code = "from autograder import check\ndef centre(x): return x - 2\ncheck('centre')\ncheck('essay')"
+    said = subprocess.check_output([sys.executable, "-B", "-c", code], cwd=kit().folder, text=True)
+    assert "becomes -1, 0, 1" in said
+    assert "A person marks" in said
 
 
 def test_the_installed_command_finds_the_courses_handout(tmp_path):
