@@ -73,6 +73,7 @@ class Note(Record):
     message: str
     cell: int | None = None  # counted from 1 over all cells, Markdown included
     code: str = ""  # the student's own lines that it concerns
+    file: str = ""  # the submitted notebook that starts at `cell`, where several are graded as one
 
 
 class Result(Record):

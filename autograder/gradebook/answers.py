@@ -1,12 +1,13 @@
 """What staff mark by hand, and the digests that tell whether it has changed since."""
 
+import contextlib
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from autograder.errors import Unreadable
 from autograder.gradebook.changes import ALL
-from autograder.notebook.cells import Image, Notebook
+from autograder.notebook.cells import Cell, Image, Notebook
 from autograder.notebook.read import read_notebook
 from autograder.results import Result, WrittenAnswer
 from autograder.submission import Submission
@@ -18,12 +19,21 @@ class Answer:
     plots: int
 
 
-def saved_cells(submission: Submission) -> Notebook:
-    """The submitted notebook, or nothing if it can't be read."""
-    try:
-        return read_notebook(submission.filename, submission.content)
-    except Unreadable:
-        return ()
+def first_cells(submission: Submission, result: Result | None) -> dict[str, int]:
+    """Each notebook that was graded, with the number that the result gives its first cell."""
+    starts = {note.file: note.cell for note in result.notes if note.file and note.cell} if result else {}
+    return starts or {submission.filename: 1}
+
+
+def saved_cells(submission: Submission, result: Result | None = None) -> Notebook:
+    """The submitted cells as the result numbers them, without any that can't be read."""
+    contents = submission.files | {submission.filename: submission.content}
+    cells: list[Cell] = []
+    for name, first in first_cells(submission, result).items():
+        cells += [Cell("raw", "")] * (first - 1 - len(cells))  # a notebook that wasn't submitted
+        with contextlib.suppress(Unreadable):
+            cells += read_notebook(name, contents[name])
+    return tuple(cells)
 
 
 def answer_to(question: str, result: Result) -> WrittenAnswer | None:
@@ -37,7 +47,7 @@ def answer_plots(answer: WrittenAnswer, cells: Notebook) -> list[Image]:
 def answers_and_digests(submission: Submission, result: Result) -> tuple[dict[str, Answer], dict[str, str]]:
     """Each written answer, and a digest for each of them and, under ALL, for the whole submission."""
     written = {question.id: question.answer for question in result.questions if question.answer}
-    cells = saved_cells(submission) if any(answer.cells for answer in written.values()) else ()
+    cells = saved_cells(submission, result) if any(answer.cells for answer in written.values()) else ()
     answers = {}
     digests = {ALL: _digest([submission.content, *(submission.files[path] for path in sorted(submission.files))])}
     for name, answer in written.items():

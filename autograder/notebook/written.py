@@ -40,6 +40,7 @@ def find_answers(notebook: Notebook, handout: Notebook, answer_cells: Mapping[st
     if not answer_cells:
         return {}
     places, known = handout_places(notebook, handout), markdown_lines(handout)
+    given = {cell.source.strip() for cell in handout}
     answers = {}
     for question, index in answer_cells.items():
         if index in places:
@@ -56,9 +57,11 @@ def find_answers(notebook: Notebook, handout: Notebook, answer_cells: Mapping[st
         texts = {}
         for i in sorted(numbers):
             cell = notebook[i]
+            if cell.source.strip() in given:
+                continue
             if cell.kind != "code":
                 texts[i + 1] = _without_prompt(own_text(cell, known), handout[index].source)
-            elif places[i] in (None, index) and cell.source.strip() != handout[index].source.strip():
+            elif places[i] in (None, index):
                 texts[i + 1] = f"```python\n{cell.source}\n```" if cell.source.strip() else ""
         cells = tuple(number for number, text in texts.items() if text)
         answers[question] = WrittenAnswer(text="\n\n".join(texts[n] for n in cells)[:_MAX_ANSWER], cells=cells)
@@ -76,7 +79,8 @@ def typed_as_text(notebook: Notebook, handout: Notebook, name: str) -> int | Non
     """The number of a Markdown cell that seems to hold the answer meant for `name`."""
     known = markdown_lines(handout)
     sets_it = re.compile(rf"\b(def|class) +{re.escape(name)}\b|\b{re.escape(name)} *=")
-    own = {i: own_text(cell, known) for i, cell in enumerate(notebook) if cell.kind != "code"}
+    given = {cell.source for cell in handout}
+    own = {i: own_text(c, known) for i, c in enumerate(notebook) if c.kind != "code" and c.source not in given}
     for i, text in own.items():
         if sets_it.search(text):
             return i + 1

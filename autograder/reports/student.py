@@ -88,7 +88,7 @@ def student_page(book: Gradebook, entry: Entry) -> str:
         for name, question in scheme.config.questions.items()
     ]
     submission = book.submission(student) if result else None
-    plots, left_out = _plots(saved_cells(submission) if submission else ())
+    plots, left_out = _plots(saved_cells(submission, result) if submission else ())
     known = [section for section in sections if section.part.score is not None]
     return render(
         "student.html",

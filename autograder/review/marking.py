@@ -104,11 +104,12 @@ def prompt_of(book: Gradebook, question: str, groups: list[Group]) -> str:
     """The handout's Markdown cell that stands just above a student's answer, which is where the question is asked."""
     answered = (each.entries[0] for group in groups for each in group.wordings if each.answer.text or each.answer.plots)
     entry = next(answered, None)
-    answer = entry and answer_to(question, book.result(entry.identity.student))
+    result = book.result(entry.identity.student) if entry else None
+    answer = result and answer_to(question, result)
     if not (entry and answer and answer.cells):
         return ""
     given = {cell.source.strip() for cell in book.assignment().handout if cell.kind == "markdown"}
-    above = saved_cells(book.submission(entry.identity.student))[: answer.cells[0] - 1]
+    above = saved_cells(book.submission(entry.identity.student), result)[: answer.cells[0] - 1]
     return next((cell.source for cell in reversed(above) if cell.source.strip() in given), "")
 
 

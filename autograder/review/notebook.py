@@ -33,24 +33,27 @@ _SHOWN = ["image/png", "image/jpeg", "image/svg+xml", "text/html", "text/markdow
 _exporting = threading.Lock()
 
 
-def notebook_page(submission: Submission, handout: Notebook) -> str:
+def notebook_page(submission: Submission, handout: Notebook, graded: dict[str, int]) -> str:
+    """`graded` has the number of the first cell of each notebook that was graded."""
     given = {cell.source.strip() for cell in handout}
     others = {path: content for path, content in submission.files.items() if path.lower().endswith((".py", ".ipynb"))}
-    parts = [("", _file(submission.filename or "The submission", submission.content, given, "cell"))]
-    parts += [
-        (path, _file(path, content, given, f"file{index}")) for index, (path, content) in enumerate(others.items())
-    ]
+    contents, parts = others | {submission.filename: submission.content}, []
+    for index, path in enumerate(graded | dict.fromkeys(contents)):
+        anchor = "cell" if path in graded else f"file{index}"
+        cells = _file(path or "The submission", contents[path], given, anchor, graded.get(path, 1))
+        parts.append(("" if [path] == list(graded) else path, path in graded, cells))
     colours = HtmlFormatter(style="friendly").get_style_defs(".highlight")
     return render("notebook.html", _HERE, parts=parts, problem=submission.problem, colours=Markup(colours))
 
 
-def _file(filename: str, content: bytes, given: set[str], anchor: str) -> str:
+def _file(filename: str, content: bytes, given: set[str], anchor: str, first: int) -> str:
     try:
         tagged = read_tagged(filename, content)
     except Unreadable as error:
         return str(error)
     cells, document = tagged.cells, nbformat.v4.new_notebook()
-    for number, (cell, outputs, tags) in enumerate(zip(cells, _outputs(content, cells), tagged.tags, strict=True), 1):
+    saved = zip(cells, _outputs(content, cells), tagged.tags, strict=True)
+    for number, (cell, outputs, tags) in enumerate(saved, first):
         metadata = {"number": number, "anchor": f"{anchor}-{number}", "given": cell.source.strip() in given}
         metadata["checks"] = CHECK.findall(cell.source)
         if isinstance(name := table(tags, "nbgrader").get("grade_id"), str):

@@ -8,7 +8,7 @@ from datetime import datetime
 from flask import Blueprint, Response, abort, request, send_from_directory
 
 from autograder.gradebook import changes
-from autograder.gradebook.answers import answer_plots, answer_to, saved_cells
+from autograder.gradebook.answers import answer_plots, answer_to, first_cells, saved_cells
 from autograder.gradebook.changes import Change
 from autograder.gradebook.scores import Scheme, scheme_of
 from autograder.gradebook.store import Entry
@@ -139,7 +139,9 @@ def student(number: int) -> str:
 @views.get(f"{STUDENT}/notebook")
 def notebook(number: int) -> Response:
     book = gradebook()
-    return _inert(notebook_page(book.submission(entry_of(book, number).identity.student), book.assignment().handout))
+    name = entry_of(book, number).identity.student
+    submission = book.submission(name)
+    return _inert(notebook_page(submission, book.assignment().handout, first_cells(submission, book.result(name))))
 
 
 @views.get(f"{STUDENT}/report")
@@ -151,9 +153,10 @@ def report(number: int) -> Response:
 def plot(number: int, index: int) -> Response:
     book = gradebook()
     name = entry_of(book, number).identity.student
-    answer = answer_to(request.args.get("question", ""), book.result(name)) or abort(404, "There is no such answer.")
+    result = book.result(name)
+    answer = answer_to(request.args.get("question", ""), result) or abort(404, "There is no such answer.")
     try:
-        image = answer_plots(answer, saved_cells(book.submission(name)))[index]
+        image = answer_plots(answer, saved_cells(book.submission(name), result))[index]
         return Response(base64.b64decode(image.base64), mimetype=image.mime)
     except (IndexError, binascii.Error):
         abort(404, "There is no such plot.")

@@ -1,6 +1,7 @@
 """Puts the source's test and locked cells back into a student's notebooks, and joins those into one."""
 
 import functools
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
@@ -55,6 +56,16 @@ def adapt(assignment: Assignment, submission: Submission) -> tuple[Notebook, lis
                 notes.append(Note(kind="attention", message=str(cause)))
     chosen = _choose(parts, notebooks)
     cells, more = join(parts, [notebooks[name] if name else None for name in chosen])
+    starts = itertools.accumulate(
+        (len(notebooks[name].cells if name else part.slots) for part, name in zip(parts, chosen, strict=True)),
+        initial=1,
+    )
+    if chosen != [submission.filename]:
+        notes += [
+            Note(kind="skipped", message=f"{name} starts at this cell number.", cell=first, file=name)
+            for name, first in zip(chosen, starts, strict=False)
+            if name
+        ]
     if others := [name for name in notebooks if name not in chosen]:
         graded = ", ".join(filter(None, chosen))
         message = f"Graded {graded}, as the best match by text, work and name, and not {', '.join(others[:5])}."
@@ -83,7 +94,7 @@ def _choose(parts: list[Part], notebooks: dict[str, Tagged]) -> list[str]:
 
 def join(parts: Sequence[Part], notebooks: Sequence[Tagged | None]) -> tuple[Notebook, list[Note]]:
     cells: list[Cell] = []
-    notes, spans = [], []
+    notes = []
     for part, notebook in zip(parts, notebooks, strict=True):
         if notebook is None:
             notes.append(Note(kind="attention", message=f"{part.filename} was not submitted."))
@@ -91,12 +102,9 @@ def join(parts: Sequence[Part], notebooks: Sequence[Tagged | None]) -> tuple[Not
         else:
             own, repairs = _rewrite(part.slots, notebook)
             notes += [Note(kind="repaired", message=message, cell=len(cells) + i + 1) for i, message in repairs]
-            spans.append(f"{len(cells) + 1} to {len(cells) + len(own)} are {part.filename}")
         if cells or notebook is None:
             own[0] = replace(own[0], before=f"__grading__.restart({notebook is None})\n{own[0].before}")
         cells += own
-    if len(parts) > 1:
-        notes.append(Note(kind="skipped", message=f"Cells are numbered through all the notebooks: {'; '.join(spans)}."))
     return tuple(cells), notes
 
 
