@@ -1,3 +1,4 @@
+import os
 from dataclasses import replace
 
 import pytest
@@ -6,7 +7,9 @@ from support.notebooks import cells, kit, submit
 
 from autograder.course.config import Limits
 from autograder.judge.grader import Grader
+from autograder.sandbox.launch import ONE_THREAD
 
+os.environ |= ONE_THREAD  # the tests already run on every core
 collect_ignore = ["support"]
 
 settings.register_profile(

@@ -18,7 +18,7 @@ PUBLIC_TESTS = "test_public.py"
 _PACKAGE = Path(__file__).parents[1]
 _STUDENT_SIDE = (
     "__init__.py", "errors.py", "student/*.py", "student/*.html", "testing/*.py",
-    *(f"notebook/{name}.py" for name in ("__init__", "cells", "experiments", "names", "read", "statements")),
+    *(f"notebook/{name}.py" for name in ("__init__", "cells", "experiments", "names", "read", "script", "statements")),
 )  # fmt: skip
 _DISTRIBUTIONS = {"sklearn": "scikit-learn", "PIL": "pillow", "skimage": "scikit-image", "IPython": "ipython"}
 

@@ -4,6 +4,7 @@ import contextlib
 import fcntl
 import os
 import queue
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,8 +15,9 @@ from autograder.batch.source import locate_assignment, open_assignment
 from autograder.course.assignment import Assignment
 from autograder.errors import UserError
 from autograder.foreign.preload import with_class_imports
-from autograder.gradebook.store import Gradebook
+from autograder.gradebook.store import MODEL_ANSWER, Gradebook
 from autograder.intake.find import Intake, find_submissions
+from autograder.notebook.written import find_answers
 from autograder.results import Result
 from autograder.submission import Submission
 
@@ -63,6 +65,10 @@ def grade_class(
         book.set_assignment(
             assignment.name, assignment.config, assignment.handout, source, {"sandbox": options.sandbox}
         )
+        for name, answer in find_answers(
+            assignment.reference or (), assignment.handout, assignment.answer_cells
+        ).items():
+            book.set_setting(MODEL_ANSWER + name, re.sub(r"<!--.*?-->", "", answer.text).strip())
         if options.roster:
             kept_roster.write_bytes(options.roster.read_bytes())
         # This run may be of a few late files, so only a roster that was asked for says who is missing.

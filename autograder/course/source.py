@@ -48,7 +48,8 @@ def source_path(folder: Path) -> Path:
 
 def read_source(folder: Path) -> Source:
     path = source_path(folder)
-    reference = tuple(Cell(cell.kind, cell.source) for cell in read_notebook(str(path), read_text(path).encode()))
+    cells = read_notebook(str(path), read_text(path).encode(), jupytext=True)
+    reference = tuple(Cell(cell.kind, cell.source) for cell in cells)
     handout = [Cell("markdown", _FIRST_WORDS.format(name=folder.name))]
     answer_cells: dict[str, int] = {}
     for index, cell in enumerate(reference):

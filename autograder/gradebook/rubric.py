@@ -19,6 +19,11 @@ class Rubric:
     def ticked(self, mark: Mark) -> list[RubricEdit]:
         return [item for item in self.items.values() if item.id in mark.items]
 
+    def missed(self, mark: Mark) -> tuple[RubricEdit, ...]:
+        """What a full answer would have had. A mark that was typed as a number says nothing of that."""
+        explains = not mark.adjustment and self.score(mark) < self.points
+        return tuple(item for item in self.items.values() if explains and item.points > 0 and item.id not in mark.items)
+
 
 def rubric_of(name: str, question: Question, policy: History) -> Rubric:
     items = _authored(question) | {edit.value.id: edit.value for edit in policy.every(RubricEdit, name)}

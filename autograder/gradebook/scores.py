@@ -25,6 +25,7 @@ class Part(NamedTuple):
     comment: str = ""
     ticked: tuple[RubricEdit, ...] = ()
     stale: bool = False  # an override of work that has since been replaced
+    missed: tuple[RubricEdit, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,13 @@ class Scheme:
             return Part(override.score, "override", override.reason, stale=override.digest != entry.digest(name))
         if rubric := self.rubrics.get(name):
             if mark := mark_of(name, entry.digest(name), history):
-                return Part(_tidy(rubric.score(mark)), "mark", mark.comment, tuple(rubric.ticked(mark)))
+                return Part(
+                    _tidy(rubric.score(mark)),
+                    "mark",
+                    mark.comment,
+                    tuple(rubric.ticked(mark)),
+                    missed=rubric.missed(mark),
+                )
             if is_readable(entry):
                 return Part(None, "unmarked")
         score = judged.get(name)

@@ -21,6 +21,8 @@ from autograder.notebook.cells import Cell, Notebook
 from autograder.results import Record, Result
 from autograder.submission import Identity, Submission
 
+MODEL_ANSWER = "model answer to "  # with a question's id, the name of a setting
+
 
 @dataclass(frozen=True)
 class StoredAssignment:

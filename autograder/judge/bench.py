@@ -4,7 +4,7 @@ import contextlib
 import pickle
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from autograder.judge.faults import EXHAUSTED, Fault
@@ -32,6 +32,8 @@ class Setup:
     files: dict[str, bytes] = field(default_factory=dict)
     seed: int = 0
     shortcuts: bool = True  # without them, each question gets a run of the notebook to itself
+    second_chance: bool = False  # a definition is run even if its cell has failed above it
+    keep_state: bool = False
     list_modules: bool = False
     draw: bool = False
 
@@ -64,9 +66,11 @@ class Bench:
         shared = [question for question in self.pending if question not in self._alone]
         self._open(shared, [question for question in shared if question in self.setup.peeks], to_the_end)
 
-    def at_the_end(self, question: str) -> "Bench":
+    def at_the_end(self, question: str, keep_state: bool) -> "Bench":
         """Another run of the notebook, to judge this question at its end."""
-        bench = Bench(self.warm, self.plan, {question: None}, self.setup)
+        bench = Bench(
+            self.warm, self.plan, {question: None}, replace(self.setup, second_chance=True, keep_state=keep_state)
+        )
         bench._statements = self._statements
         # With only a user id between them, this sandbox could read what the first one left in /tmp.
         bench._overheard = self.tainted and self.warm.kind == "uid"
@@ -158,7 +162,9 @@ class Bench:
             needed = self.plan.reach(self.setup.tested)
             kept = [s for s in self._statements if s.is_import or s.is_definition or (s.binds | s.changes) & needed]
             self._cut(kept, "The notebook was too slow or crashed too often, so only what your answers need was run.")
-        self._statements = [other for other in self._statements if other is not statement]
+        rest = [s for s in self.plan.overwriting if s.cell == statement.cell and s.line > statement.line]
+        self.journal.withheld |= dict.fromkeys(sorted(rest, key=lambda s: s.line))
+        self._statements = [other for other in self._statements if other is not statement and other not in rest]
 
     def _cut(self, kept: list[Statement], message: str) -> None:
         self._statements = kept
@@ -166,7 +172,8 @@ class Bench:
             self.journal.remarks.append(Note(kind="timed-out", message=message))
 
     def _program(self, questions: list[str], peeks: list[str], to_the_end: bool) -> tuple[Program, dict[str, int]]:
-        count, running = len(self.plan.statements), set(self._statements)
+        plan, setup = self.plan, self.setup
+        count, running = len(plan.statements), set(self._statements)
         place = {question: count if (stop := self.stops[question]) is None else stop for question in questions}
         last = count if to_the_end else max(place.values(), default=0)
         # Nothing follows the last stop, so one question there can use the notebook's own process.
@@ -184,12 +191,13 @@ class Bench:
                     elif question != own:
                         yield Fork(numbers[question])
                 if position < last and (statement := self.plan.statements[position]) in running:
-                    overwrites = statement in self.plan.overwriting
-                    yield Run(position, statement.code, statement.cell, statement.binds, overwrites)
+                    overwrites = statement in plan.overwriting and not (setup.second_chance and statement.is_definition)
+                    unless_set = statement in plan.unless_set
+                    yield Run(position, statement.code, statement.cell, statement.binds, overwrites, unless_set)
 
         sources = {cell_filename(cell): source for cell, source in self.plan.sources.items()}
-        setup = self.setup
-        program = Program(tuple(steps()), sources, setup.files, setup.seed, setup.list_modules, setup.draw)
+        options = setup.keep_state, setup.list_modules, setup.draw
+        program = Program(tuple(steps()), sources, setup.files, setup.seed, plan.named, *options)
         return program, numbers | ({own: 0} if own else {})
 
     def _follow(self, session: _Session, program: Program, numbers: dict[str, int]) -> None:
@@ -209,6 +217,9 @@ class Bench:
                     runs_left.remove(n)
                     number, self._running = n, statements[n]
                     sandbox.allow(self.setup.cell_seconds)
+                case ("withheld", int(n)), _ if n in runs_left:
+                    runs_left.remove(n)
+                    journal.withheld[statements[n]] = None
                 case ("failed", fields), Statement() as statement:
                     fault = journal.faults[statement] = Fault.read(fields, self.plan.sources)
                     if number in may_retry:

@@ -9,6 +9,9 @@ from autograder.testing.attempt import Stopped
 _MAX_NOTES = 25
 _REPAIRS = {
     "install": "Nothing is installed during grading, so this was passed over.",
+    "download": "There is no network during grading, so this download was passed over.",
+    "upload": "Nothing can be uploaded during grading, so the assignment's own files were used.",
+    "folder": "That folder doesn't exist during grading, so the notebook's own was used.",
     "input": "Nobody can type during grading, so input() returned an empty line.",
     "debugger": "The debugger was passed over.",
     "colab": "This works only in Colab, so it was passed over.",
@@ -21,6 +24,7 @@ class Journal:
         self.plan = plan
         self.stopped: dict[Statement, Stopped] = {}  # the notebook is run without these
         self.faults: dict[Statement, Fault] = {}
+        self.withheld: dict[Statement, None] = {}
         self.repairs: dict[tuple[Statement, str], None] = {}
         self.remarks: list[Note] = []
 
@@ -57,6 +61,8 @@ class Journal:
         for statement, stopped in self.stopped.items():
             message = f"This {stopped}, so the notebook was run again without it."
             notes.append(note_on(statement, "timed-out" if stopped.timed_out else "failed", message))
+        for statement in self.withheld:
+            notes.append(note_on(statement, "skipped", "Its cell fails above it, so your earlier value was kept."))
         seen = set()
         for statement, fault in self.faults.items():
             unfinished = fault.kind is NotImplementedError or "'ellipsis'" in fault.text

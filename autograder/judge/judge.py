@@ -97,7 +97,7 @@ class Judge:
         try:
             with cpu_limit(_READING_SECONDS, Unreadable("The notebook's text is too tangled to read. Simplify it.")):
                 notebook, notes = self._read(job.work)
-                plan = self._plan(notebook, job.experiments)
+                plan = self._plan(notebook, job.experiments, helpers=bool(_helpers(job)))
                 answers = find_answers(notebook, self.assignment.handout, self.assignment.answer_cells)
         except Unreadable as error:
             return Result(status="unreadable", cause=str(error))
@@ -138,18 +138,17 @@ class Judge:
             return notebook, [*work.notes, *notes]
         return read_notebook(work.filename, work.content), list(work.notes)
 
-    def _plan(self, notebook: Notebook, experiments: bool = False) -> Plan:
-        return make_plan(notebook, self.standard.tested, self.standard.stubs, experiments=experiments)
+    def _plan(self, notebook: Notebook, experiments: bool = False, helpers: bool = False) -> Plan:
+        return make_plan(notebook, self.standard.tested, self.standard.stubs, experiments=experiments, helpers=helpers)
 
     def _bench(self, job: Job, plan: Plan, **extras: bool) -> Bench:
         standard = self.standard
-        files = job.work.files if isinstance(job.work, Submission) else {}
         setup = Setup(
             cell_seconds=standard.cell_seconds,
             tested=standard.tested,
             supplied=frozenset(PurePosixPath(name).name for name in self.assignment.supplied),
             peeks=dict(standard.peeks),
-            files={name: content for name, content in files.items() if not name.lower().endswith(".ipynb")},
+            files=_helpers(job),
             seed=job.seed,
             shortcuts=job.shortcuts,
         )
@@ -215,6 +214,11 @@ class Judge:
 
 
 _UNTESTED = "No test with any weight decides this question's marks."
+
+
+def _helpers(job: Job) -> dict[str, bytes]:
+    files = job.work.files if isinstance(job.work, Submission) else {}
+    return {name: content for name, content in files.items() if not name.lower().endswith(".ipynb")}
 
 
 def _imported(bench: Bench, question: str) -> Iterator[str]:

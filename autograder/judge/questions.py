@@ -118,21 +118,21 @@ class Sitting:
         return second if second.share == first.share else first
 
     def _at_the_end(self, question: str, first: Round, best: Round) -> Round:
-        """Tries again at the notebook's end, if something that the tests needed is set or defined after the check."""
-        plan, stop = self.bench.plan, self.bench.stops[question]
-        if stop is None:
-            return best
-        later = plan.statements[stop:]
+        """Tries again at the notebook's end, if the first run may have lacked something that the student had."""
+        plan, journal, stop = self.bench.plan, self.bench.journal, self.bench.stops[question]
+        later = () if stop is None else plan.statements[stop:]
+        retried = () if stop is None else [statement for statement, _ in journal.repairs]
         lacking = plan.reach(frozenset().union(*(trial.lacking for trial in first.trials)))
         needed = plan.reach(frozenset().union(*(trial.touched for trial in first.trials)))
-        retried = [statement for statement, _ in self.bench.journal.repairs]
-        redefined = any(statement.is_definition and statement.binds & needed for statement in later)
-        if not (redefined or any(statement.binds & lacking for statement in (*later, *retried))):
+        redefined = any(plan.redefines(statement, needed) for statement in (*later, *journal.withheld))
+        moved = redefined or any(statement.binds & lacking for statement in (*later, *retried))
+        if not (moved or (any(trial.called for trial in first.trials) and plan.sets_state)):
             return best
         # An answer that was already given keeps its value, so that nobody gets two guesses.
         pinned = {name: reply for trial in first.trials for name, reply in trial.answers}
-        with contextlib.closing(self.bench.at_the_end(question)) as bench:
-            note = f"`{question}` was judged at the notebook's end, because part of its answer comes after its check."
+        with contextlib.closing(self.bench.at_the_end(question, keep_state=not moved)) as bench:
+            why = "because part of its answer comes further down" if moved else "with your folder and error settings"
+            note = f"`{question}` was judged at the notebook's end, {why}."
             second = Round(self._trials(self.tests[question], bench, pinned=pinned), (note,))
             if not second.perfect:
                 second = self._with_stand_ins(question, second, bench, pinned)

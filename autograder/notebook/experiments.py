@@ -1,15 +1,68 @@
-"""Experiment cells are skipped, unless something needs a name that they define."""
+"""Experiment cells are skipped, unless something needs what they define or change."""
 
+import ast
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 
+from autograder.notebook import names
 from autograder.notebook.statements import Statement
 
 _EXPERIMENT = re.compile(r"\s*(%%.*\n\s*)?#\s*EXPERIMENT\b")
+_FILE = re.compile(r"""["'/]([\w-]+\.[a-z]\w{0,7})["']""")
+_WRITES = re.compile(r"\b(save\w*|to_\w+|dump|open|write\w*)\(")
+_SETS_UP = re.compile(r"\bsys\.path\b|\bchdir\(")
+_MAY_NOT_BIND = (ast.If, ast.Try, ast.While, ast.Match)
 
 
 def is_experiment(source: str) -> bool:
     return bool(_EXPERIMENT.match(source))
+
+
+class _Flow:
+    """What a statement reads and writes, through the notebook's own functions too. A file's name counts as a name."""
+
+    def __init__(self, statements: list[Statement]) -> None:
+        self.modules = {name for statement in statements if statement.is_import for name in statement.binds}
+        self.definitions: dict[str, list[Statement]] = {}
+        for statement in (statement for statement in statements if statement.is_definition):
+            for name in statement.binds:
+                self.definitions.setdefault(name, []).append(statement)
+        # A function looks its names up when it is called, and so do the methods of whatever it made.
+        self.leads: dict[str, set[str]] = {}
+        for statement in statements:
+            leads = self.mentions(statement) if statement.is_definition else statement.uses & self.definitions.keys()
+            for name in statement.binds:
+                self.leads.setdefault(name, set()).update(leads)
+
+    def mentions(self, statement: Statement) -> frozenset[str]:
+        return statement.uses.union(_FILE.findall(statement.source))
+
+    def reach(self, start: Iterable[str]) -> set[str]:
+        found = set(pending := list(start))
+        while pending:
+            pending += (new := self.leads.get(pending.pop(), set()) - found)
+            found |= new
+        return found
+
+    def writes(self, statement: Statement) -> set[str]:
+        if statement.is_definition or statement.node is None:
+            return set(statement.binds)
+        changed = {*statement.changes, *self._changed_arguments(statement.node)}
+        called = [each for name in self.reach(statement.uses) for each in self.definitions.get(name, ())]
+        for each in (statement, *called):
+            changed.update(_FILE.findall(each.source) if _WRITES.search(each.source) else ())
+            if isinstance(each.node, ast.FunctionDef):
+                changed |= names.changed_by_call(each.node, each.uses)
+        return changed - self.modules | statement.binds
+
+    def _changed_arguments(self, statement: ast.stmt) -> Iterator[str]:
+        for call in ast.walk(statement):
+            if isinstance(call, ast.Call) and isinstance(call.func, ast.Name):
+                for node in (each.node for each in self.definitions.get(call.func.id, ())):
+                    if isinstance(node, ast.FunctionDef):
+                        pairs = zip(node.args.args, call.args, strict=False)
+                        passed = {parameter.arg: value.id for parameter, value in pairs if isinstance(value, ast.Name)}
+                        yield from (passed.get(name, name) for name in names.changed_by_call(node, passed))
 
 
 def needed_experiments(
@@ -18,34 +71,32 @@ def needed_experiments(
     """Walks backwards, keeping each experiment that is the latest source of a name that something needs."""
     if not optional:
         return set()
-    ordinary = [statement for statement in statements if statement.cell not in optional]
-    modules = {name for statement in statements if statement.is_import for name in statement.binds}
-    answered = {name for statement in ordinary if statement.source not in stubs for name in statement.binds}
-    # A test or a function looks a name up only when it runs, so an experiment anywhere may be its only source.
-    wanted = set(tested).union(*(statement.uses for statement in ordinary if statement.is_definition)) - answered
+    flow = _Flow(statements)
     by_cell: dict[int, list[Statement]] = {}
+    first_cell: dict[str, int] = {}
     for statement in statements:
         by_cell.setdefault(statement.cell, []).append(statement)
+        for name in statement.binds if statement.cell not in optional else ():
+            first_cell.setdefault(name, statement.cell)
     needed: set[Statement] = set()
+    wanted = flow.reach(tested)
     for cell, members in reversed(by_cell.items()):
+        if any(statement.checks for statement in members):
+            wanted |= flow.reach(name for name in tested if first_cell.get(name, 0) <= cell)
         if cell in optional:
-            sources = [
-                statement
-                for statement in members
-                if (statement.binds | (statement.changes - modules)) & wanted
-                or (statement.is_definition and statement.binds.intersection(tested))
-            ]
-            light = [statement for statement in members if statement.is_import or statement.is_definition]
+            sources = [statement for statement in members if flow.writes(statement) & wanted]
+            setting_up = [each for each in members if each.is_opaque or _SETS_UP.search(each.source)]
+            light = [each for each in members if each.is_import or each.is_definition or each in setting_up]
             own = {name for statement in members if statement not in light for name in statement.binds}
             # A function defined in an experiment can be had without sitting through the experiment.
             only_light = all(statement in light and not statement.uses & own for statement in sources)
-            members = [] if not sources else light if only_light else members
+            members = [] if not (sources or setting_up) else light if only_light else members
             needed.update(members)
         for statement in reversed(members):
-            if statement.source not in stubs:
+            if not (statement.is_stub(stubs) or statement.error or isinstance(statement.node, _MAY_NOT_BIND)):
                 wanted -= statement.binds
-            if not statement.is_definition:
-                wanted |= statement.uses
-            elif cell in optional:
-                wanted |= statement.uses - answered
+            if isinstance(statement.node, ast.FunctionDef):
+                wanted |= flow.reach(names.used_at_once(statement.node))
+            else:
+                wanted |= flow.reach(flow.mentions(statement))
     return needed

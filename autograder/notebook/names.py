@@ -1,14 +1,17 @@
 """Which global names a top-level statement sets, changes and uses."""
 
 import ast
+import re
 import symtable
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _OWN_SCOPE = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp, *DEFINITIONS)
+# Any method that is called for its effect alone counts too. These may also be called for their result.
+_ALTERING = re.compile(r"(partial_)?fit(_\w+)?|set_params|setdefault|pop\w*|append|extend|update|add|step")
 
 
-def _at_top_level(node: ast.AST) -> Iterator[ast.AST]:
+def at_top_level(node: ast.AST) -> Iterator[ast.AST]:
     pending = [node]
     while pending:
         yield (current := pending.pop())
@@ -18,7 +21,7 @@ def _at_top_level(node: ast.AST) -> Iterator[ast.AST]:
 
 def bound(statement: ast.stmt) -> frozenset[str]:
     names = set()
-    for node in _at_top_level(statement):
+    for node in at_top_level(statement):
         if isinstance(node, DEFINITIONS):
             names.add(node.name)
         elif isinstance(node, ast.alias):
@@ -28,22 +31,38 @@ def bound(statement: ast.stmt) -> frozenset[str]:
     return frozenset(names)
 
 
+def _altered(node: ast.AST) -> ast.AST | None:
+    match node:
+        case ast.Expr(value=ast.Call(func=ast.Attribute() as method)):
+            return method
+        case ast.Call(func=ast.Attribute(attr=name) as method) if _ALTERING.fullmatch(name):
+            return method
+        case ast.Attribute(ctx=ast.Store() | ast.Del()) | ast.Subscript(ctx=ast.Store() | ast.Del()):
+            return node
+    return None
+
+
 def changed(statement: ast.stmt) -> frozenset[str]:
     """Names whose objects it alters, as `results[k] = v` and `model.fit(X, y)` do."""
     names = set()
-    for node in _at_top_level(statement):
-        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-            target: ast.AST = node.value.func
-        elif isinstance(node, ast.Attribute | ast.Subscript) and isinstance(node.ctx, ast.Store):
-            target = node
-        else:
-            continue
-        is_part = isinstance(target, ast.Attribute | ast.Subscript)
+    for target in filter(None, map(_altered, at_top_level(statement))):
         while isinstance(target, ast.Attribute | ast.Subscript):
             target = target.value
-        if is_part and isinstance(target, ast.Name):
+        if isinstance(target, ast.Name):
             names.add(target.id)
     return frozenset(names)
+
+
+def changed_by_call(function: ast.FunctionDef, among: Collection[str]) -> set[str]:
+    """The globals that a call sets, and those of these names whose objects it alters."""
+    declared = {name for node in ast.walk(function) if isinstance(node, ast.Global) for name in node.names}
+    return declared | {name for statement in function.body for name in changed(statement) if name in among}
+
+
+def used_at_once(function: ast.FunctionDef) -> set[str]:
+    """The names in its decorators and defaults."""
+    parts = (*function.decorator_list, function.args)
+    return {node.id for part in parts for node in ast.walk(part) if isinstance(node, ast.Name)}
 
 
 def used(statement: ast.stmt, source: str) -> frozenset[str]:
@@ -57,7 +76,15 @@ def used(statement: ast.stmt, source: str) -> frozenset[str]:
         table = tables.pop()
         names |= {symbol.get_name() for symbol in table.get_symbols() if symbol.is_global() and symbol.is_referenced()}
         tables.extend(table.get_children())
-    if isinstance(statement, ast.AugAssign):
-        return frozenset(names) | bound(statement)
-    # A loop or a block sets its own variables before it reads them.
-    return frozenset(names if isinstance(statement, ast.Assign | ast.AnnAssign) else names - bound(statement))
+    # A loop or a block has its own variables, which it sets before it reads them.
+    nodes = list(at_top_level(statement))
+    names |= {node.target.id for node in nodes if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name)}
+    updated = {id(node.target) for node in nodes if isinstance(node, ast.AugAssign)}
+    mentions = [
+        (node.lineno, isinstance(node.ctx, ast.Store) and id(node) not in updated, node.id)
+        for node in nodes
+        if isinstance(node, ast.Name)
+    ]
+    set_first = {name: is_set for _, is_set, name in sorted(mentions, reverse=True)}
+    own = {name for name in bound(statement) if set_first.get(name, True)}
+    return frozenset(names if isinstance(statement, ast.Assign | ast.AnnAssign) else names - own)

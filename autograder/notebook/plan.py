@@ -1,17 +1,21 @@
 """Decides, from a notebook's text alone, what to run and where each question is judged."""
 
 import ast
+import functools
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from autograder.errors import Unreadable
 from autograder.notebook.cells import Notebook
 from autograder.notebook.experiments import is_experiment, needed_experiments
+from autograder.notebook.names import DEFINITIONS, at_top_level
 from autograder.notebook.statements import Statement, checked_id, statements_of
 from autograder.results import Note
 
 MAX_STATEMENTS = 20_000
 _MAX_QUOTE = 600
+_SETS_STATE = re.compile(r"""[\w.()]*(seterr\(.*raise|(filterwarnings|simplefilter)\(.error|chdir\(|magic\('cd')""")
 
 
 @dataclass(frozen=True)
@@ -19,13 +23,32 @@ class Plan:
     sources: dict[int, str]
     statements: tuple[Statement, ...]  # in the order that they run
     stops: dict[str, int]  # for each id that is checked, how many statements come before its last check
-    overwriting: frozenset[Statement]  # those that replace something from an earlier cell
+    # These replace or alter something from an earlier cell, and may never have run, if their cell fails above them.
+    overwriting: frozenset[Statement]
+    unless_set: frozenset[Statement]  # these are run only if a name of theirs is not yet set
+    named: frozenset[str]  # every name that is set anywhere, even by a statement that is not run
     broken: tuple[Statement, ...]
     notes: tuple[Note, ...]
 
     def stop(self, question: str) -> int | None:
         """None stands for the notebook's end."""
         return self.stops.get(question)
+
+    @property
+    def sets_state(self) -> bool:
+        """Whether it asks for another working folder, or for warnings to be raised. Tests start with neither."""
+        return any(_SETS_STATE.match(statement.source) for statement in self.statements)
+
+    def redefines(self, statement: Statement, needed: set[str]) -> bool:
+        """Whether it may give one of these names another function, class or module."""
+        code = statement.binds if statement.is_import else (statement.binds | statement.changes) & self._code_names
+        return statement.is_opaque or bool(code & needed)
+
+    @functools.cached_property
+    def _code_names(self) -> set[str]:
+        nested = (node for statement in self.statements if statement.node for node in at_top_level(statement.node))
+        plain = {name for statement in self.statements if statement.is_definition for name in statement.binds}
+        return plain | {node.name for node in nested if isinstance(node, DEFINITIONS)}
 
     def reach(self, names: Iterable[str]) -> set[str]:
         """The names, and all that their definitions use in turn."""
@@ -47,9 +70,17 @@ def note_on(statement: Statement, kind: str, message: str) -> Note:
 
 
 def make_plan(
-    notebook: Notebook, tested: Collection[str], stubs: Collection[str], *, experiments: bool = False
+    notebook: Notebook,
+    tested: Collection[str],
+    stubs: Collection[str],
+    *,
+    experiments: bool = False,
+    helpers: bool = False,
 ) -> Plan:
-    """`tested` is the names that tests read, and `stubs` the text of the handout's unfinished statements."""
+    """`tested` is the names that tests read, and `stubs` the text of the handout's unfinished statements.
+
+    `helpers` says that the notebook came with modules of its own.
+    """
     sources = {number: cell.source for number, cell in enumerate(notebook, 1) if cell.kind == "code"}
     everything = statements_of(notebook)
     if len(everything) > MAX_STATEMENTS:
@@ -65,25 +96,34 @@ def make_plan(
     ]
     kept: list[Statement] = []
     stops, overwriting = {}, set()
+    unless_set = {statement for statement in everything if statement.spare}
+    modules = {name for statement in everything if statement.is_import for name in statement.binds}
     first_cell: dict[str, int] = {}
+    after_helpers = False
     for statement in everything:
-        overwrites = any(first_cell.get(name, statement.cell) < statement.cell for name in statement.binds)
+        touched = statement.binds | (statement.changes - modules)
+        overwrites = any(first_cell.get(name, statement.cell) < statement.cell for name in touched)
+        is_stub = statement.is_stub(stubs)
         only_checks = isinstance(statement.node, ast.Expr) and checked_id(statement.node.value)
         if statement.error or only_checks or (statement.cell in optional and statement not in needed):
             pass
-        elif statement.source in stubs and statement.binds & first_cell.keys():
+        elif is_stub and statement.binds & first_cell.keys():
             notes.append(note_on(statement, "repaired", "This unfinished copy would have replaced your answer above."))
         elif overwrites and statement.cell in broken_cells and not statement.is_import:
             notes.append(note_on(statement, "skipped", "This cell can't run, so your earlier version was kept."))
         else:
             kept.append(statement)
-            if overwrites and not statement.is_import:
+            if overwrites and not (statement.is_import or notebook[statement.cell - 1].ran_cleanly):
                 overwriting.add(statement)
-            if statement.source not in stubs:
+            after_helpers |= helpers and statement.is_opaque
+            if is_stub and after_helpers:
+                unless_set.add(statement)
+            if not is_stub:
                 for name in statement.binds:
                     first_cell.setdefault(name, statement.cell)
         stops.update(dict.fromkeys(statement.checks, len(kept)))
     if skipped := sorted(optional - {statement.cell for statement in needed}):
         cells = f"cell{'s' if len(skipped) > 1 else ''} {', '.join(map(str, skipped[:40]))}"
         notes.append(Note(kind="skipped", message=f"Experiments are not run for grading: {cells}."))
-    return Plan(sources, tuple(kept), stops, frozenset(overwriting), broken, tuple(notes))
+    named = frozenset().union(*(statement.binds for statement in everything))
+    return Plan(sources, tuple(kept), stops, frozenset(overwriting), frozenset(unless_set), named, broken, tuple(notes))

@@ -6,19 +6,17 @@ from typing import Any
 
 from autograder.errors import Unreadable
 from autograder.notebook.cells import Cell, Image, Notebook
+from autograder.notebook.script import script_cells
 
 MAX_BYTES = 200 * 2**20
 MAX_TEXT = 2 * 2**20
 MAX_CELLS = 5000
 
-_CELL_BREAK = re.compile(r"^#[^\S\n]?(?:%%(?!\S)|In ?\[[^\]\n]*\]:)(.*)\n?", re.MULTILINE)
-_YAML_HEADER = re.compile(r"\A(#.*\n){0,2}?# ---\n(#.*\n)+?# ---\n")
-_COMMENTED_MAGIC = re.compile(r"^([ \t]*)# (?=%{1,2}[a-zA-Z]|![a-zA-Z./])", re.MULTILINE)
 _BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
 _OTHER_FILES = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip or Word file", b"<": "an HTML page", b"\x89PNG": "a picture"}
 
 
-def read_notebook(filename: str, content: bytes) -> Notebook:
+def read_notebook(filename: str, content: bytes, *, jupytext: bool = False) -> Notebook:
     """Reads a notebook of any nbformat version, or a .py export of one. Raises Unreadable."""
     if len(content) > MAX_BYTES:
         raise Unreadable(f"{filename} is over the limit of {MAX_BYTES // 2**20} MB. Clear its outputs and save it.")
@@ -29,7 +27,11 @@ def read_notebook(filename: str, content: bytes) -> Notebook:
         if start.startswith(signature):
             raise Unreadable(f"{filename} is {kind}, not a notebook. Download the notebook as .ipynb and submit that.")
     is_script = filename.lower().endswith(".py") and not start.startswith(b"{")
-    cells = _script_cells(content) if is_script else _json_cells(filename, content)
+    if is_script and b"\0" in start:
+        raise Unreadable(f"{filename} is not UTF-8 text. Save it as UTF-8, or submit the .ipynb file.")
+    cells = (
+        script_cells(_text(content.decode(errors="replace")), jupytext) if is_script else _json_cells(filename, content)
+    )
     if len(cells) > MAX_CELLS:
         raise Unreadable(f"{filename} has {len(cells)} cells; the limit is {MAX_CELLS}.")
     if sum(len(cell.source) for cell in cells if cell.kind == "code") > MAX_TEXT:
@@ -62,7 +64,9 @@ def _cell(cell: dict[str, Any]) -> Cell:
     kind = cell.get("cell_type", "code")
     if kind != "code":
         return Cell("raw" if kind == "raw" else "markdown", source)
-    return Cell("code", source, tuple(image for output in _records(cell, "outputs") for image in _images(output)))
+    outputs = _records(cell, "outputs")
+    clean = bool(cell.get("execution_count")) and all(output.get("output_type") != "error" for output in outputs)
+    return Cell("code", source, tuple(image for output in outputs for image in _images(output)), ran_cleanly=clean)
 
 
 def _images(output: dict[str, Any]) -> list[Image]:
@@ -80,18 +84,3 @@ def _text(value: Any) -> str:
         return ""
     # JSON can spell lone surrogates, which nothing downstream can store.
     return text.encode(errors="replace").decode().replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
-
-
-def _script_cells(content: bytes) -> Notebook:
-    """Jupytext's percent format, or Jupyter's own export. Importing jupytext would take longer than grading does."""
-    parts = _CELL_BREAK.split(_YAML_HEADER.sub("", _text(content.decode(errors="replace"))))
-    cells = []
-    for options, body in zip(["", *parts[1::2]], parts[::2], strict=True):
-        body = body.strip("\n")
-        if kind := re.search(r"\[(markdown|md|raw)\]", options):
-            quoted = re.fullmatch(r"""[rR]?("{3}|'{3})\n?(.*?)\n?\1\s*""", body, re.DOTALL)
-            text = quoted[2] if quoted else re.sub(r"^# ?", "", body, flags=re.MULTILINE)
-            cells.append(Cell("raw" if kind[1] == "raw" else "markdown", text))
-        elif body.strip():
-            cells.append(Cell("code", _COMMENTED_MAGIC.sub(r"\1", body)))
-    return tuple(cells)

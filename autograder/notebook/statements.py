@@ -7,7 +7,8 @@ import functools
 import marshal
 import re
 import warnings
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from autograder.notebook import names
 from autograder.notebook.cells import Notebook
@@ -19,6 +20,7 @@ _WRAPPER = re.compile(r"^%%(time|capture|prun|debug)\b.*", re.MULTILINE)
 _TIMED_LINE = re.compile(r"^([ \t]*(?:[\w, ]+= *)?)%time +", re.MULTILINE)
 _BARE_INSTALL = re.compile(r"^(?=(pip3?|conda|mamba) +(install|uninstall)\b)", re.MULTILINE)
 _BLOCK_START = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
+_CHECK_ALIAS = re.compile(r"from autograder import check as (\w+)")
 _MEANT_TO_BIND = re.compile(r"^(?:(?:def|class) +(\w+)|(\w+) *=)", re.MULTILINE)
 
 
@@ -31,6 +33,7 @@ class Statement:
     node: ast.stmt | None = None  # None where it is not valid Python
     code: bytes = b""
     error: str = ""
+    spare: bool = False  # a copy of an import in the `try` above, for when another import there has failed
 
     @functools.cached_property
     def uses(self) -> frozenset[str]:
@@ -49,6 +52,18 @@ class Statement:
         is_lambda = isinstance(self.node, ast.Assign) and isinstance(self.node.value, ast.Lambda)
         return is_lambda or isinstance(self.node, names.DEFINITIONS)
 
+    @property
+    def is_opaque(self) -> bool:
+        """Whether it sets names that can't be seen, as `from helpers import *` and `%run` do."""
+        return "*" in self.binds or self.source.startswith("get_ipython().run_line_magic('run'")
+
+    def is_stub(self, stubs: Collection[str]) -> bool:
+        """Whether it is one of the handout's unfinished statements, or a function with nothing in it."""
+        if not isinstance(self.node, ast.FunctionDef):
+            return self.source in stubs
+        body = self.node.body[ast.get_docstring(self.node) is not None :]
+        return self.source in stubs or (self.is_unfinished and len(body) == 1 and isinstance(body[0], ast.Raise))
+
     @functools.cached_property
     def checks(self) -> tuple[str, ...]:
         """The ids in its `check("id")` calls."""
@@ -64,17 +79,20 @@ class Statement:
 
 def checked_id(node: ast.AST) -> str:
     match node:
-        case ast.Call(func=ast.Name(id="check") | ast.Attribute(attr="check"), args=[ast.Constant(value=str(name))]):
-            return name
+        case ast.Call(func=ast.Name(id="check") | ast.Attribute(attr="check"), args=args, keywords=keywords):
+            match [*args, *(keyword.value for keyword in keywords)]:
+                case [ast.Constant(value=str(name))]:
+                    return name
     return ""
 
 
 def statements_of(notebook: Notebook) -> list[Statement]:
+    alias = next((found[1] for cell in notebook if (found := _CHECK_ALIAS.search(cell.source))), "")
     return [
         statement
         for number, cell in enumerate(notebook, 1)
         for source in filter(None, (cell.before, cell.source if cell.kind == "code" else "", cell.after))
-        for statement in split_cell(number, source)
+        for statement in split_cell(number, re.sub(rf"(?m)^{alias}\(", "check(", source) if alias else source)
     ]
 
 
@@ -90,7 +108,7 @@ def _split(cell: int, source: str) -> tuple[Statement, ...]:
             tree, lines, broken = _parse(cell, source)
         except (RecursionError, MemoryError, ValueError) as error:
             return (_broken(cell, 1, source, f"It is too deeply nested or can't be read ({type(error).__name__})."),)
-        found = [_statement(cell, part, lines) for node in tree.body for part in _one_import_each(node)]
+        found = list(_statements(cell, tree.body, lines))
     return tuple(sorted(found + broken, key=lambda statement: statement.line))
 
 
@@ -145,6 +163,18 @@ def _block_around(lines: list[str], index: int) -> tuple[int, int]:
 def _broken(cell: int, line: int, source: str, error: str) -> Statement:
     binds = frozenset(a or b for a, b in _MEANT_TO_BIND.findall(source))
     return Statement(cell, line, source.strip("\n"), binds, error=error)
+
+
+def _statements(cell: int, nodes: Sequence[ast.stmt], lines: list[str]) -> Iterator[Statement]:
+    for node in nodes:
+        match node:
+            case ast.If(test=ast.Compare(ast.Name(id="__name__"), [ast.Eq()], [ast.Constant(value="__main__")])):
+                yield from _statements(cell, node.body, lines)
+            case _:
+                yield from (_statement(cell, part, lines) for part in _one_import_each(node))
+        if isinstance(node, ast.Try):
+            imports = [inner for inner in node.body if isinstance(inner, ast.Import | ast.ImportFrom)]
+            yield from (replace(each, spare=True) for each in _statements(cell, imports, lines))
 
 
 def _one_import_each(node: ast.stmt) -> list[ast.stmt]:

@@ -20,4 +20,5 @@ def write_notebook(notebook: Notebook) -> bytes:
 def _cell(number: int, cell: Cell) -> dict[str, Any]:
     written = {"cell_type": cell.kind, "id": f"cell-{number}", "metadata": {}, "source": cell.source.splitlines(True)}
     outputs = [{"output_type": "display_data", "data": {i.mime: i.base64}, "metadata": {}} for i in cell.images]
-    return written | {"execution_count": None, "outputs": outputs} if cell.kind == "code" else written
+    count = number if cell.ran_cleanly else None
+    return written | {"execution_count": count, "outputs": outputs} if cell.kind == "code" else written

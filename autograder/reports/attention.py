@@ -16,4 +16,4 @@ def reasons(config: Config, entry: Entry, grade: Grade) -> list[str]:
     found += [f"Cell {note.cell}: {note.message}" if note.cell else note.message for note in summary.notes]
     if config.deadline and entry.identity.late and not (entry.identity.submitted_at or grade.extension):
         found.append("The platform calls this late but gives no time, so no penalty was applied.")
-    return found
+    return list(dict.fromkeys(found))

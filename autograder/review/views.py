@@ -11,7 +11,7 @@ from autograder.gradebook import changes
 from autograder.gradebook.answers import answer_plots, answer_to, first_cells, saved_cells
 from autograder.gradebook.changes import Change
 from autograder.gradebook.scores import Scheme, scheme_of
-from autograder.gradebook.store import Entry
+from autograder.gradebook.store import MODEL_ANSWER, Entry
 from autograder.gradebook.summary import notes_of
 from autograder.reports.attention import reasons
 from autograder.reports.student import student_page
@@ -22,7 +22,7 @@ from autograder.review.guard import INERT
 from autograder.review.log import describe
 from autograder.review.marking import groups_of, next_to_mark, prompt_of, reusable_comments
 from autograder.review.notebook import markdown, notebook_page
-from autograder.review.site import gradebook, page, site
+from autograder.review.site import gradebook, names_shown, page, site
 
 ROWS_A_PAGE = 100
 NEIGHBOURS = 20
@@ -36,6 +36,8 @@ def overview() -> str:
     book = gradebook()
     scheme = scheme_of(book)
     graded = [(entry, scheme.grade(entry, history)) for entry, history in book.roll()]
+    if not names_shown():
+        graded.sort(key=lambda row: row[0].number)
     rows = [(entry, grade, reasons(scheme.config, entry, grade)) for entry, grade in graded]
     counts: Counter[str] = Counter(grade.status for _, grade in graded)
     counts["attention"] = sum(bool(found) for _, _, found in rows)
@@ -103,6 +105,7 @@ def mark() -> str:
         group=groups[index].only(number) if alone else groups[index],
         alone=alone,
         prompt=markdown(prompt_of(book, name, groups)),
+        model_answer=markdown(book.setting(MODEL_ANSWER + name)),
         shared=groups[index].number in taken,
         index=index,
         groups=groups,

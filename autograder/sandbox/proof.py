@@ -29,7 +29,7 @@ result = [path for path in paths if readable(path)]
 def evaluate(warm: Warm, source: str, **names: Any) -> Any:
     """Runs our own code in a fresh sandbox, and returns the `result` that it sets."""
     code = compile("".join(f"{name} = {value!r}\n" for name, value in names.items()) + source, "<proof>", "exec")
-    program = Program((Run(0, marshal.dumps(code), 0, frozenset(), False),), {}, {}, 0)
+    program = Program((Run(0, marshal.dumps(code), 0, frozenset()),), {}, {}, 0)
     with contextlib.closing(Sandbox(warm, 0)) as sandbox:
         channel = sandbox.channels[0]
         try:

@@ -11,7 +11,8 @@ class Run:
     code: bytes  # marshalled
     cell: int
     binds: frozenset[str]
-    overwrites: bool  # it replaces something from an earlier cell
+    overwrites: bool = False  # it replaces something from an earlier cell, so it is withheld if its own cell fails
+    unless_set: bool = False  # it is passed over if its names are all set
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,8 @@ class Program:
     sources: dict[str, str]  # each cell's text, by the file name that its code carries
     files: dict[str, bytes]
     seed: int
+    named: frozenset[str] = frozenset()  # every name that the notebook sets anywhere
+    keep_state: bool = False  # tests see the working folder and error settings as the notebook left them
     list_modules: bool = False
     draw: bool = False  # send each cell's figures as pictures
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Collection, Mapping
 from fractions import Fraction
 from typing import Any
@@ -9,9 +10,11 @@ from typing import Any
 import numpy as np
 
 from autograder.testing.attempt import CheckFailed, current
-from autograder.testing.values import as_number
+from autograder.testing.values import as_array, as_number
 
-_LETTER_THEN_TEXT = re.compile(r"\s*\(?([a-z])[).:]\s+[a-z][^()]{3,}")
+_LEAD_IN = re.compile(r"^\s*(option|answer|choice)s?\b:?")
+_LETTER_THEN_TEXT = re.compile(r"\s*\(?([a-z])(?:[).:]| -)\s+(\w.{3,})")
+_ANOTHER_LETTER = re.compile(r"(?<![\w'’])([b-h]\b|a(?=[,).]|$| or\b| and\b))")
 
 
 def _option(value: Any) -> str:
@@ -24,14 +27,15 @@ def _option(value: Any) -> str:
 
 def _chosen(answer: Any, letters: bool, several: bool) -> frozenset[str]:
     """The options that an answer names, however it spells them."""
-    if isinstance(answer, list | tuple | set | frozenset) or (isinstance(answer, np.ndarray) and answer.ndim):
+    if isinstance(answer, list | tuple | set | frozenset) or (hasattr(type(answer), "tolist") and answer.ndim):
         return frozenset().union(*(_chosen(item, letters, several) for item in answer))
     if not isinstance(answer, str):
         return frozenset([_option(answer)])
-    if letters and (quoted := _LETTER_THEN_TEXT.fullmatch(answer.casefold())) and not several:
+    text = _LEAD_IN.sub("", unicodedata.normalize("NFKC", answer).casefold())
+    if letters and (quoted := _LETTER_THEN_TEXT.fullmatch(text)) and not _ANOTHER_LETTER.search(quoted[2]):
         return frozenset([quoted[1]])
-    separators = r"[,;/&+\s]|\band\b" if letters else r"[,;]|\band\b"
-    words = [word for word in map(_option, re.split(separators, answer.casefold())) if word]
+    separators = r"[,;/&+)\s]|\band\b" if letters else r"[,;]|\band\b"
+    words = [word for word in map(_option, re.split(separators, text)) if word]
     if letters and several and len(words) == 1 and words[0].isalpha():
         return frozenset(words[0])
     return frozenset(words)
@@ -81,8 +85,12 @@ def assert_number(
     """The answer is `key`, give or take `within` (by default 1% of it). `why` explains tempting wrong numbers."""
     value = _number(answer)
 
+    # "25%" is right whether the question asks for a fraction or for a percentage.
+    readings = [value, value / 100] if isinstance(answer, str) and "%" in answer else [value]
+
     def near(target: float) -> bool:
-        return abs(value - target) <= (0.01 * abs(target) if within is None else within) + 1e-12
+        room = (0.01 * abs(target) if within is None else within) + 1e-12
+        return any(abs(reading - target) <= room for reading in readings)
 
     misconception = "" if near(key) else next((text for wrong, text in (why or {}).items() if near(wrong)), "")
     _settle(near(key), "That is not the right number.", f"{value:.4g}", f"{key:.4g}", misconception, explanation, value)
@@ -90,8 +98,10 @@ def assert_number(
 
 def _number(answer: Any) -> float:
     if not isinstance(answer, str):
-        return as_number(answer)
+        array = as_array(answer)
+        return float(array.item()) if array.size == 1 else as_number(answer)
     try:
+        answer = answer.strip().removesuffix("%")
         # An exponent is left to float: Fraction would build every digit of 1e999999999.
         return as_number(float(Fraction(answer.replace(" ", "")) if "/" in answer else answer))
     except (ValueError, ArithmeticError):

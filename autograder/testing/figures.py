@@ -1,5 +1,7 @@
 """Reads the data out of matplotlib figures, next to the code that drew them."""
 
+from collections import OrderedDict
+from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
@@ -7,29 +9,38 @@ import numpy as np
 
 def call_and_read(subject: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[dict[str, Any]]:
     """The panels that a call draws, or those of a ready Figure or Axes, as plain data."""
-    from matplotlib import _pylab_helpers, pyplot
+    from matplotlib import pyplot
+    from matplotlib._pylab_helpers import Gcf
+    from matplotlib.figure import Figure
 
     if not callable(subject):
         return [_panel(axes) for axes in _axes([subject])]
-    managers = _pylab_helpers.Gcf.figs
-    earlier = managers.copy()
-    figures: list[Any] = []
+    opened: list[Any] = []
+    cleared: list[dict[str, Any]] = []
+
+    class Remembering(OrderedDict[Any, Any]):
+        """pyplot's open figures. Showing or closing one takes it out, but leaves what it holds."""
+
+        def __setitem__(self, number: Any, manager: Any) -> None:
+            opened.append(manager.canvas.figure)
+            super().__setitem__(number, manager)
+
+    def read_and_clear(figure: Any, *args: Any, **kwargs: Any) -> None:
+        cleared.extend(map(_panel, _axes([figure])) if getattr(figure, "axes", None) else ())
+        clear(figure, *args, **kwargs)
 
     def put_aside(*args: Any, **kwargs: Any) -> None:
-        figures.extend(manager.canvas.figure for manager in managers.values())
-        managers.clear()
+        Gcf.figs.clear()
 
-    real = pyplot.show, pyplot.close
-    managers.clear()
-    pyplot.show = pyplot.close = put_aside
-    try:
+    clear = Figure.clear
+    stand_ins = [(Gcf, "figs", Remembering()), (Figure, "clear", read_and_clear), (pyplot, "show", put_aside)]
+    with ExitStack() as undo:
+        for owner, name, stand_in in stand_ins:
+            undo.callback(setattr, owner, name, getattr(owner, name))
+            setattr(owner, name, stand_in)
         result = subject(*args, **kwargs)
-        put_aside()
-    finally:
-        pyplot.show, pyplot.close = real
-        managers.clear()
-        managers.update(earlier)
-    return [_panel(axes) for axes in _axes([*figures, result])]
+    panels = [_panel(axes) for axes in _axes([*opened, result])]
+    return panels if any(panel["series"] or panel["images"] for panel in panels) else cleared
 
 
 def _axes(things: list[Any]) -> list[Any]:

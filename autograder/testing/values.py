@@ -26,7 +26,7 @@ def _shape(shape: tuple[int, ...], wanted: tuple[int | None, ...]) -> str:
         return "a single value"
     # Long or many sides could spell out a hidden input.
     longest = 10 * math.prod(side or 100 for side in wanted) + 100
-    return f"shape {shape}" if len(shape) <= len(wanted) + 2 and max(shape) <= longest else "far too large a shape"
+    return f"shape {shape}" if len(shape) <= len(wanted) + 1 and max(shape) <= longest else "far too large a shape"
 
 
 def _present(value: Any, name: str, hint: str) -> None:

@@ -113,7 +113,7 @@ def test_a_pasted_in_model(grade):
     assert question(grade(instead("class Model", pasted)), "model").score == 0
 
 
-@pytest.mark.parametrize("answer", ["'a, b, c'", "['a', 'b', 'c']", "'abc'"])
+@pytest.mark.parametrize("answer", ["'a, b, c'", "['a', 'b', 'c']", "'abc'", "'b) or a or c'"])
 def test_ticking_every_option(grade, answer):
     notebook = instead("several = ", f"several = {answer}", notebook=instead('choice = "b"', f"choice = {answer}"))
     assert lost(grade(notebook)) == {"choice", "several"}

@@ -12,8 +12,64 @@ WRONG = "def centre(x):\n    return x"
 STUB = next(cell.source for cell in kit().handout if "def centre" in cell.source)
 REFERENCE = kit().reference
 CODE = [cell.source for cell in REFERENCE if cell.kind == "code"]
+CHOICES = ("B", " b ", "b)", "(b)", ["b"], "Option B", "b - the second", "(b) 3 folds, which is a lot")
+SEVERAL = ("a, c", ["c", "a"], "A and C", "(a)(c)", ["(a) first", "(c) third"])
+EXPERIMENTS = {
+    "replaces a placeholder": ("total = None", "# EXPERIMENT\ntotal = 12"),
+    "sets what a function reads": ("k = 1\ndef f(): return k", "# EXPERIMENT\nk = 12", "total = f()", "k = 0"),
+    "sets what a block reads": ("# EXPERIMENT\nv = 48", "for _ in range(2):\n    v /= 2", "total = v"),
+    "sets what a branch may not": ("# EXPERIMENT\nv = 12", "if False:\n    v = 0", "total = v"),
+    "sets a global": ("def go():\n    global v\n    v = 12", "# EXPERIMENT\ngo()", "total = v"),
+    "fills an argument": ("seen = []\ndef go(x): x.append(12)", "# EXPERIMENT\ngo(seen)", "total = seen[0]"),
+    "changes in passing": ("seen = {}", "# EXPERIMENT\nprint(seen.setdefault(0, 12))", "total = seen[0]"),
+    "writes a file": ("# EXPERIMENT\nnp.save('v.npy', [12])", "total = np.load('v.npy')[0]"),
+    "imports everything": ("# EXPERIMENT\nfrom math import *", "total = sqrt(144)"),
+}
+LOWER_FIXES = {
+    "in a block": "try:\n    def centre(x): return x - x.mean()\nfinally:\n    pass",
+    "by assignment": "def better(x): return x - x.mean()\ncentre = better",
+    "below an error": f"np.no_such_thing\n{RIGHT}",
+}
+FAILING_SCRATCH = (
+    "print(typo)\ntotal = 0",
+    "import os; os._exit(0)\ntotal = 0",
+)
+COLAB = {
+    "upload": "from google.colab import files; import io\n"
+    "points = pd.read_csv(io.BytesIO(files.upload()['points.csv']))",
+    "folder": "import os\ndef load():\n    os.chdir('/content/hw')\n"
+    "    return pd.read_csv('points (1).csv')\npoints = load()",
+    "glob": "import glob\npoints = pd.read_csv(glob.glob('/content/drive/MyDrive/*.csv')[0])",
+    "download": "!curl -s http://127.0.0.1:9/ > points.csv\npoints = pd.read_csv('points.csv')",
+    "saving": "pd.read_csv('data/points.csv').to_pickle(p := 'C:\\\\me\\\\p.pkl')\npoints = pd.read_pickle(p)",
+    "overwriting": "points = pd.read_csv('data/points.csv')\nif points.to_csv('data/points.csv'): points = None",
+}
 
 ARRANGEMENTS = {
+    "an edited stub below the answer": instead(
+        "def centre", RIGHT, "def centre(x):\n    'Old.'\n    raise NotImplementedError"
+    ),
+    "imports in a try": instead(
+        "import numpy",
+        "try:\n    import absent, numpy as np, pandas as pd\nexcept ImportError:\n    !pip install absent",
+    ),
+    "under a main guard": instead(
+        'check("column")', "if __name__ == '__main__':\n    import absent\n    check('column')\n    total = 0"
+    ),
+    "check under another name": instead(
+        'check("column")', "from autograder import check as c", "c('column')", "total = 0"
+    ),
+    "a failure that is ours": instead("total = ", "total = 0", "int(input())\ntotal = 12"),
+    "a cell that ran for the student": instead(
+        "total = ", "total = 0", Cell("code", "np.no_longer_there\ntotal = 12", ran_cleanly=True)
+    ),
+    "a failed scratch cell that would alter": before("total = ", "1 / 0\npoints['y'] = 0"),
+    "a start method": instead("total = ", "import multiprocessing as mp\ntotal = mp.set_start_method('fork') or 12"),
+    "relies on NumPy's error state": instead(
+        "def sample",
+        "np.seterr(divide='raise')",
+        "def sample(n):\n    try: np.log(0.0)\n    except FloatingPointError: return np.random.normal(size=n)",
+    ),
     "copied": instead("def centre", RIGHT, RIGHT),
     "stub copy below the answer": instead("def centre", RIGHT, STUB),
     "merged into one cell": cells("\n".join(CODE)),
@@ -87,8 +143,12 @@ ARRANGEMENTS = {
     "a broken scratch cell that would overwrite": before('check("column")', "total = 0\nprint(("),
     "patched built-ins": scratch("import builtins\nreal = len\nbuiltins.hash = builtins.sorted = None"),
 }
-ARRANGEMENTS |= {f"choice {c!r}": instead('choice = "b"', f"choice = {c!r}") for c in ("B", " b ", "b)", "(b)", ["b"])}
-ARRANGEMENTS |= {f"several {c!r}": instead("several = ", f"several = {c!r}") for c in ("a, c", ["c", "a"], "A and C")}
+ARRANGEMENTS |= {f"choice {c!r}": instead('choice = "b"', f"choice = {c!r}") for c in CHOICES}
+ARRANGEMENTS |= {f"several {c!r}": instead("several = ", f"several = {c!r}") for c in SEVERAL}
+ARRANGEMENTS |= {f"an experiment {name}": instead("total = ", *parts) for name, parts in EXPERIMENTS.items()}
+ARRANGEMENTS |= {f"fixed {name}": (*instead("def centre", WRONG), *cells(fix)) for name, fix in LOWER_FIXES.items()}
+ARRANGEMENTS |= {f"scratch {source!r}": before('check("column")', source) for source in FAILING_SCRATCH}
+ARRANGEMENTS |= {f"Colab {name}": instead("read_csv", source) for name, source in COLAB.items()}
 
 
 @pytest.mark.parametrize("name", ARRANGEMENTS)
@@ -120,7 +180,7 @@ def test_missing_packages_and_downloads_fail_alone(grade):
 
 
 def test_experiments_that_nothing_needs_are_not_run(grade):
-    result = grade(scratch("# EXPERIMENT\nfor x in range(3):\n    centre = 1 / 0"))
+    result = grade(scratch("# EXPERIMENT\nfor x in range(3):\n    total = centre(points['y'].to_numpy()) / nothing"))
     assert lost(result) == set()
     assert [note.kind for note in result.notes] == ["skipped"]
 

@@ -59,6 +59,21 @@ def test_py_export(grade, exporter):
     assert lost(grade(text.encode(), filename="kit.py")) == set()
 
 
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "# Commented out IPython magic to ensure Python compatibility.\n"
+        "# %%time\n# def centre(x):\n#     return x - x.mean()",
+        "def centre(x): return x\ncheck('centre')\n"
+        "get_ipython().run_cell_magic('time', '', 'def centre(x):\\n return x - x.mean()')",
+        "# %reset -f\ndef centre(x): return x - x.mean()",
+    ],
+)
+def test_magics_in_a_py_export(grade, answer):
+    text = "\n\n".join(cell.source for cell in instead("def centre", answer) if cell.kind == "code")
+    assert lost(grade(text.encode(), filename="kit.py")) == set()
+
+
 def test_helper_modules(grade):
     notebook = instead("def centre", "from lib.mine import centre")
     assert lost(grade(notebook, files={"lib/mine.py": b"def centre(x):\n    return x - x.mean()\n"})) == set()

@@ -41,6 +41,10 @@ def outer(): return inner() + 1
 def same(x): return x
 def named_afterwards():
     plt.plot([1, 2]); plt.scatter([0], [3], color="red"); plt.plot([4, 5]); plt.legend(["a", "b", "c"])
+def in_threads(f):
+    with __import__("concurrent.futures").futures.ThreadPoolExecutor(4) as pool: return list(pool.map(f, range(40)))
+def cleared(): plt.plot([1, 2]); plt.clf()
+def closed(close=plt.close): plt.plot([1, 2]); close()
 def copycat(): return np.polyfit([0, 1], [0, 1], 1)
 def picture(x):
     plt.semilogx(x, x**2, label="square"); plt.xlabel("x"); plt.ylabel("y"); plt.legend(); plt.show()
@@ -87,6 +91,8 @@ PASSING = {
         "assert [p.xscale for p in plot.panels] == ['log', 'linear']"
     ),
     "legends": "assert [series.label for series in draw(student.named_afterwards).series] == ['a', 'c', 'b']",
+    "callbacks from threads": "assert student.in_threads(lambda n: 2 * n) == list(range(0, 80, 2))",
+    "plots put away": "for f in student.cleared, student.closed: assert_plotted(draw(f), None, [1, 2], what='it')",
     "fixtures": "assert student.same(loaded) == 1",
 }
 FAILING = {

@@ -26,4 +26,4 @@ TEXTS["awkward"] = jupytext.writes(AWKWARD, "py:percent")
 @pytest.mark.parametrize("name", sorted(TEXTS))
 def test_percent_format(name):
     theirs = [(cell.cell_type, cell.source) for cell in jupytext.reads(TEXTS[name], "py:percent").cells]
-    assert [(cell.kind, cell.source) for cell in read_notebook("a.py", TEXTS[name].encode())] == theirs
+    assert [(cell.kind, cell.source) for cell in read_notebook("a.py", TEXTS[name].encode(), jupytext=True)] == theirs

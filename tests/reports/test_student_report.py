@@ -84,7 +84,7 @@ def test_staff_comments_rubric_items_and_notes_are_shown(tmp_path):
         text = words(student.student_page(book, entry))
     for part in ("11 / 15", "+2 Names bias", "And variance?", "A fair reading", "Well done", "Cell 2. Used the"):
         assert part in text
-    assert text.count("Used the supplied file") == 1 and "Names variance" not in text
+    assert text.count("Used the supplied file") == 1 and "Not seen, worth 3: Names variance" in text
 
 
 def test_an_unreadable_submission_gets_its_cause_and_no_score(tmp_path):

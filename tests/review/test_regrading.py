@@ -71,6 +71,7 @@ def test_hand_marks_survive_a_regrade_a_fixed_test_and_a_resubmission(tmp_path, 
     page = new_page(server.address)
     page.get_by_text("Mark", exact=True).click()
     expect(page.locator("#prompt")).to_contain_text("Which number")
+    expect(page.locator("#model")).to_have_text("The model answerNothing times zero is one.")
     page.keyboard.type("1cWell put\n")
     page.get_by_text("Every answer is marked").wait_for()
     page.get_by_role("link", name="Student 1").click()

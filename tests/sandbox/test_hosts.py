@@ -110,7 +110,7 @@ def attacks(course, decoy, pid, port, sockets, token):
             ),
             f"open({str(decoy.parent / 'new')!r}, 'w')",
             f"os.rename({str(decoy)!r}, 'taken')",
-            "open('data/points.csv', 'a')",
+            "open(os.path.realpath('data/points.csv'), 'a')",
             f"os.remove({str(decoy)!r})",
         ],
         "modes": [f"os.chmod({str(decoy)!r}, 0o777)", f"os.utime({str(decoy)!r}, (0, 0))"],

@@ -29,6 +29,7 @@ def prepare(settings: Settings, shares_host: bool) -> None:
     # A pool's default size would otherwise follow the host, and could pass the process limit.
     os.cpu_count = os.process_cpu_count = lambda: 2  # type: ignore[attr-defined]
     multiprocessing.set_start_method("fork")
+    multiprocessing.set_start_method = lambda *args, **kwargs: None  # a second call would raise
     adjustments: dict[str, Callable[[], None]] = {
         "matplotlib.pyplot": _pyplot,
         "torch": lambda: _torch(shares_host),

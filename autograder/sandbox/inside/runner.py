@@ -19,14 +19,13 @@ from typing import Any
 from autograder.sandbox.channel import Channel
 from autograder.sandbox.encode import encode
 from autograder.sandbox.inside import faults, files, libraries, seeds, shell
+from autograder.sandbox.inside.repairs import redirected, repairs
 from autograder.sandbox.inside.server import Server
 from autograder.sandbox.protocol import Fork, Peek, Program, Run
 
 __builtins__ = dict(vars(builtins))  # type: ignore[assignment]  # out of reach of a notebook's patches
 
 _names = shell.create()
-# After one of these, the rest of the cell may well have run on the student's own computer.
-_OUR_DOING = (ImportError, OSError, NameError, EOFError)
 
 
 def run(descriptors: list[int], scratch: str, supplied: str, baseline: int) -> None:
@@ -47,7 +46,7 @@ def run(descriptors: list[int], scratch: str, supplied: str, baseline: int) -> N
     for filename, source in program.sources.items():
         linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
     seeds.reseed(program.seed)
-    _Runner(program, channels, Server(_names, home, scratch, output)).run()
+    _Runner(program, channels, Server(_names, home, scratch, output, program.keep_state)).run()
 
 
 class _Runner:
@@ -74,7 +73,9 @@ class _Runner:
         self.server.loaded = loaded
         for step in self.program.steps:
             if isinstance(step, Run):
-                if not (step.overwrites and step.cell == self.broken_cell):
+                if step.overwrites and step.cell == self.broken_cell:
+                    self.tell("withheld", step.number)
+                elif not (step.unless_set and step.binds <= _names.keys()):
                     self.statement(step)
             elif isinstance(step, Fork):
                 self.snapshot(step.channel)
@@ -110,15 +111,21 @@ class _Runner:
         except BaseException as error:
             if isinstance(error, NameError | NotImplementedError):
                 self.too_early.append(step)
-            if not isinstance(error, _OUR_DOING):
+            if not self.our_doing(error):
                 self.broken_cell = step.cell
             self.tell("failed", faults.describe(error))
             return False
         finally:
-            if shell.repairs or files.redirected:
-                self.tell("repaired", sorted(shell.repairs), sorted(files.redirected))
-                shell.repairs.clear()
-                files.redirected.clear()
+            if repairs or redirected:
+                self.tell("repaired", sorted(repairs), sorted(redirected))
+                repairs.clear()
+                redirected.clear()
+
+    def our_doing(self, error: BaseException) -> bool:
+        """Whether the rest of the cell may well have run on the student's own computer."""
+        if isinstance(error, NameError):
+            return error.name in self.program.named or "*" in self.program.named
+        return isinstance(error, ImportError | OSError | EOFError) or bool(repairs)
 
     def retry(self) -> None:
         waiting, self.too_early = self.too_early, []

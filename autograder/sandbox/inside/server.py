@@ -7,6 +7,7 @@ import operator
 import os
 import pickle
 import sys
+import threading
 import warnings
 from collections.abc import Callable
 from typing import Any, NoReturn
@@ -52,7 +53,9 @@ class _Unpickler(pickle.Unpickler):
 
 
 class Server:
-    def __init__(self, names: dict[str, Any], home: str, scratch: str, output: Tail) -> None:
+    def __init__(self, names: dict[str, Any], home: str, scratch: str, output: Tail, keep_state: bool) -> None:
+        self.keep_state = keep_state
+        self.calling_back = threading.RLock()  # the notebook's threads share one channel
         self.names, self.home, self.scratch, self.output = names, home, scratch, output
         self.kept: list[Any] = []
         self.undo = contextlib.ExitStack()
@@ -104,10 +107,11 @@ class Server:
         self.output.take()
         libraries.put_figures_away()
         seeds.reseed(begin.seed)
-        np.seterr(all="ignore")
-        warnings.simplefilter("ignore")
-        with contextlib.suppress(OSError):
-            os.chdir(self.home)
+        if not self.keep_state:
+            np.seterr(all="ignore")
+            warnings.simplefilter("ignore")
+            with contextlib.suppress(OSError):
+                os.chdir(self.home)
         self.used = self.undo.enter_context(probes.forbidding(begin.forbid, self.names))
 
     def perform(self, operation: str, args: tuple[Any, ...], quiet: bool = False) -> list[Buffer]:
@@ -134,8 +138,9 @@ class Server:
 
         def call(*args: Any, **kwargs: Any) -> Any:
             args, kwargs = tuple(map(portable, args)), {key: portable(value) for key, value in kwargs.items()}
-            self.channel.send(self.reply("callback", (number, args, kwargs)))
-            return self.converse()
+            with self.calling_back:
+                self.channel.send(self.reply("callback", (number, args, kwargs)))
+                return self.converse()
 
         return call
 

@@ -13,12 +13,13 @@ from typing import Any
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
+from autograder.sandbox.inside import files
+from autograder.sandbox.inside.repairs import repairs
+
 _INSTALL = re.compile(r"\b(pip3?|conda|mamba|uv|apt|apt-get)\b.*\b(install|uninstall|update|add)\b")
+_DOWNLOAD = re.compile(r"\s*(wget|curl|gdown|git +clone)\b")
 _SILENT_MAGICS = "matplotlib debug pdb pinfo pinfo2 timeit load_ext reload_ext autoreload aimport config tensorboard"
 _KEPT_OUTPUT = 4000
-
-# Codes for the repairs made while a statement ran. The judge has the words for them.
-repairs: set[str] = set()
 
 
 class Tail(io.TextIOBase):
@@ -64,8 +65,9 @@ class _Shell(InteractiveShell):
     def getoutput(self, command: str, split: bool = True, depth: int = 0) -> Any:
         from IPython.utils.text import SList
 
-        if _INSTALL.search(command):
-            repairs.add("install")
+        # A download that failed could still empty the file that it names.
+        if _INSTALL.search(command) or _DOWNLOAD.match(command):
+            repairs.add("download" if _DOWNLOAD.match(command) else "install")
             return SList()
         expanded = self.var_expand(command, depth=1)
         with subprocess.Popen(expanded, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
@@ -76,10 +78,9 @@ class _Shell(InteractiveShell):
         return SList(output.decode(errors="replace").splitlines())
 
 
-def _repair(code: str, result: Any = None) -> Callable[..., Any]:
-    def stand_in(*args: Any, **kwargs: Any) -> Any:
+def _repair(code: str) -> Callable[..., None]:
+    def stand_in(*args: Any, **kwargs: Any) -> None:
         repairs.add(code)
-        return result
 
     return stand_in
 
@@ -121,9 +122,9 @@ def _never_wait() -> None:
 
 
 def _colab() -> None:
-    stand_ins = {
+    stand_ins: dict[str, dict[str, Any]] = {
         "drive": {"mount": _repair("colab"), "flush_and_unmount": _repair("colab")},
-        "files": {"upload": _repair("colab", {}), "download": _repair("colab")},
+        "files": {"upload": files.upload, "download": _repair("colab")},
     }
     colab = sys.modules["google.colab"] = types.ModuleType("google.colab")
     for name, functions in stand_ins.items():
