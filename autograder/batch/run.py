@@ -75,8 +75,9 @@ def grade_class(
         for identity in intake.missing if roster == options.roster else ():
             book.record_missing(identity)
         # Imported while the sandbox warms up.
-        from autograder.reports.outputs import write_outputs, write_report
+        from autograder.reports.outputs import load_templates, write_outputs, write_report
 
+        load_templates()
         total, reused = len(stored.keys() | {entry.identity.student for entry in intake.entries}), 0
         ran: set[str] = set()
 

@@ -29,6 +29,7 @@ class Setup:
     tested: frozenset[str]
     supplied: frozenset[str]  # the names of the assignment's files
     peeks: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    touched: dict[str, set[str]] = field(default_factory=dict)  # the names that each question's tests read
     files: dict[str, bytes] = field(default_factory=dict)
     seed: int = 0
     shortcuts: bool = True  # without them, each question gets a run of the notebook to itself
@@ -42,6 +43,7 @@ class Setup:
 class _Session:
     sandbox: Sandbox
     channels: dict[str, Channel]
+    pure: set[str] = field(default_factory=set)  # the questions that the notebook's own process answers, unforked
     files: Any = None
     last_used: str = ""
     tainted: bool = False  # it has seen a hidden test's inputs
@@ -93,6 +95,15 @@ class Bench:
         self._alone = set(self.stops)
         return True
 
+    def set_apart(self, question: str) -> bool:
+        """Gives a question that had no snapshot a run of its own from now on. Returns whether it was such a one."""
+        if not (self._session and question in self._session.pure):
+            return False
+        self._session.pure.remove(question)
+        self._session.channels.pop(question)
+        self._alone.add(question)
+        return True
+
     @property
     def tainted(self) -> bool:
         return self._overheard or bool(self._session and self._session.tainted)
@@ -107,6 +118,7 @@ class Bench:
     def session_for(self, question: str) -> _Session:
         session = self._session
         if not (session and question in session.channels and self._undisturbed(session, question)):
+            self.set_apart(question)
             others = [q for q in self.pending if q not in self._alone and q not in self.peeked and q != question]
             session = self._open([question, *([] if question in self._alone else others)], [], False)
             if question not in session.channels:
@@ -115,12 +127,12 @@ class Bench:
         return session
 
     def _undisturbed(self, session: _Session, question: str) -> bool:
-        """Whether the files are as the notebook left them, after another question's tests."""
-        if session.last_used in ("", question):
+        """Whether the files are as the notebook left them, and a pure answer as it was at its check."""
+        if session.last_used == question or not (session.last_used or question in session.pure):
             return True
         session.sandbox.allow(self.setup.cell_seconds)
         with contextlib.suppress(Stopped, Malformed, EOFError):
-            session.channels[question].send([pickle.dumps((None, "files", ()))])
+            session.channels[question].send([pickle.dumps((None, "state", (question,)))])
             match decode(session.channels[question].receive(), str):
                 case ("value", int(files), _, _):
                     return files == session.files
@@ -189,7 +201,7 @@ class Bench:
                     if question in peeks:
                         yield Peek(question, self.setup.peeks[question])
                     elif question != own:
-                        yield Fork(numbers[question])
+                        yield Fork(numbers[question], question, self._lasting(question, position))
                 if position < last and (statement := self.plan.statements[position]) in running:
                     overwrites = statement in plan.overwriting and not (setup.second_chance and statement.is_definition)
                     unless_set = statement in plan.unless_set
@@ -199,6 +211,14 @@ class Bench:
         options = setup.keep_state, setup.list_modules, setup.draw
         program = Program(tuple(steps()), sources, setup.files, setup.seed, plan.named, *options)
         return program, numbers | ({own: 0} if own else {})
+
+    def _lasting(self, question: str, stop: int) -> tuple[str, ...]:
+        """The names that its tests read, unless a later statement is seen to set one, or anything that they use."""
+        names = self.setup.touched.get(question, set())
+        needed = self.plan.reach(names)
+        if any(statement.binds & needed for statement in self.plan.statements[stop:] if not statement.is_import):
+            return ()
+        return tuple(sorted(names))
 
     def _follow(self, session: _Session, program: Program, numbers: dict[str, int]) -> None:
         """Reads the sandbox's progress until the notebook has run. Any of it may be forged."""
@@ -236,6 +256,9 @@ class Bench:
                     journal.repaired(statement, ["retried"], [])
                 case ("peek", str(question), dict(replies)), _ if question in self.setup.peeks:
                     self.peeked[question] = replies
+                case ("pure", str(question)), _ if question in session.channels and question in self.setup.touched:
+                    session.channels[question] = sandbox.channels[0]
+                    session.pure.add(question)
                 case ("threads", int(number)), _:
                     for question in [question for question, n in numbers.items() if n == number != 0]:
                         self._alone.add(question)

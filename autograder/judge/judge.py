@@ -148,6 +148,7 @@ class Judge:
             tested=standard.tested,
             supplied=frozenset(PurePosixPath(name).name for name in self.assignment.supplied),
             peeks=dict(standard.peeks),
+            touched={} if standard.learning else standard.touched,
             files=_helpers(job),
             seed=job.seed,
             shortcuts=job.shortcuts,

@@ -67,7 +67,10 @@ class Examiner:
                 error = test.run(attempt)
         except (Stopped, Exception) as early:
             error = early
-        if link.try_again:
+        touched = frozenset(student.read) | student.missing
+        # Without a snapshot, a test that runs short of memory or reads another name would see the later cells' doing.
+        exposed = student.exhausted or not touched <= self.standard.touched.get(test.question, set())
+        if link.try_again or (exposed and bench.set_apart(test.question)):
             return self.run(test, bench, why_missing, given, pinned)
         if isinstance(error, SandboxFailure):
             raise error
@@ -79,7 +82,6 @@ class Examiner:
             bench.close()
         result = result_of(test, attempt, error, student, in_full=in_full, why_missing=why_missing)
         problem, fault = error or attempt.shortfall, fault_behind(error)
-        touched = frozenset(student.read) | student.missing
         unfinished = touched if fault and fault.kind is NotImplementedError else ()
         return Trial(
             result=result,

@@ -2,13 +2,12 @@
 
 import ast
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 
 from autograder.notebook import names
 from autograder.notebook.statements import Statement
 
 _EXPERIMENT = re.compile(r"\s*(%%.*\n\s*)?#\s*EXPERIMENT\b")
-_FILE = re.compile(r"""["'/]([\w-]+\.[a-z]\w{0,7})["']""")
 _WRITES = re.compile(r"\b(save\w*|to_\w+|dump|open|write\w*)\(")
 _SETS_UP = re.compile(r"\bsys\.path\b|\bchdir\(")
 _MAY_NOT_BIND = (ast.If, ast.Try, ast.While, ast.Match)
@@ -30,39 +29,34 @@ class _Flow:
         # A function looks its names up when it is called, and so do the methods of whatever it made.
         self.leads: dict[str, set[str]] = {}
         for statement in statements:
-            leads = self.mentions(statement) if statement.is_definition else statement.uses & self.definitions.keys()
+            leads = (
+                statement.uses | statement.files
+                if statement.is_definition
+                else statement.uses & self.definitions.keys()
+            )
             for name in statement.binds:
                 self.leads.setdefault(name, set()).update(leads)
 
-    def mentions(self, statement: Statement) -> frozenset[str]:
-        return statement.uses.union(_FILE.findall(statement.source))
-
     def reach(self, start: Iterable[str]) -> set[str]:
-        found = set(pending := list(start))
-        while pending:
-            pending += (new := self.leads.get(pending.pop(), set()) - found)
-            found |= new
-        return found
+        return names.closure(start, self.leads)
 
     def writes(self, statement: Statement) -> set[str]:
         if statement.is_definition or statement.node is None:
             return set(statement.binds)
-        changed = {*statement.changes, *self._changed_arguments(statement.node)}
+        changed = set(statement.changes)
         called = [each for name in self.reach(statement.uses) for each in self.definitions.get(name, ())]
         for each in (statement, *called):
-            changed.update(_FILE.findall(each.source) if _WRITES.search(each.source) else ())
-            if isinstance(each.node, ast.FunctionDef):
-                changed |= names.changed_by_call(each.node, each.uses)
+            changed |= each.files if each.files and _WRITES.search(each.source) else set()
+            changed |= each.changes_when_called - set(_parameters(each))
+        for function, position, name in statement.arguments:
+            for each in self.definitions.get(function, ()):
+                if each.changes_when_called.intersection(_parameters(each)[position : position + 1]):
+                    changed.add(name)
         return changed - self.modules | statement.binds
 
-    def _changed_arguments(self, statement: ast.stmt) -> Iterator[str]:
-        for call in ast.walk(statement):
-            if isinstance(call, ast.Call) and isinstance(call.func, ast.Name):
-                for node in (each.node for each in self.definitions.get(call.func.id, ())):
-                    if isinstance(node, ast.FunctionDef):
-                        pairs = zip(node.args.args, call.args, strict=False)
-                        passed = {parameter.arg: value.id for parameter, value in pairs if isinstance(value, ast.Name)}
-                        yield from (passed.get(name, name) for name in names.changed_by_call(node, passed))
+
+def _parameters(statement: Statement) -> list[str]:
+    return [each.arg for each in statement.node.args.args] if isinstance(statement.node, ast.FunctionDef) else []
 
 
 def needed_experiments(
@@ -98,5 +92,5 @@ def needed_experiments(
             if isinstance(statement.node, ast.FunctionDef):
                 wanted |= flow.reach(names.used_at_once(statement.node))
             else:
-                wanted |= flow.reach(flow.mentions(statement))
+                wanted |= flow.reach(statement.uses | statement.files)
     return needed

@@ -3,7 +3,7 @@
 import ast
 import re
 import symtable
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _OWN_SCOPE = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp, *DEFINITIONS)
@@ -17,6 +17,15 @@ def at_top_level(node: ast.AST) -> Iterator[ast.AST]:
         yield (current := pending.pop())
         if not isinstance(current, _OWN_SCOPE):
             pending.extend(ast.iter_child_nodes(current))
+
+
+def closure(start: Iterable[str], leads: dict[str, set[str]]) -> set[str]:
+    """The names, and all that they lead to."""
+    found = set(pending := list(start))
+    while pending:
+        pending += (new := leads.get(pending.pop(), set()) - found)
+        found |= new
+    return found
 
 
 def bound(statement: ast.stmt) -> frozenset[str]:
@@ -53,10 +62,20 @@ def changed(statement: ast.stmt) -> frozenset[str]:
     return frozenset(names)
 
 
-def changed_by_call(function: ast.FunctionDef, among: Collection[str]) -> set[str]:
-    """The globals that a call sets, and those of these names whose objects it alters."""
+def changed_by_call(function: ast.FunctionDef, uses: frozenset[str]) -> frozenset[str]:
     declared = {name for node in ast.walk(function) if isinstance(node, ast.Global) for name in node.names}
-    return declared | {name for statement in function.body for name in changed(statement) if name in among}
+    outside = uses.union(parameter.arg for parameter in function.args.args)
+    return (frozenset().union(*map(changed, function.body)) & outside) | declared
+
+
+def passed(statement: ast.stmt) -> tuple[tuple[str, int, str], ...]:
+    return tuple(
+        (call.func.id, position, value.id)
+        for call in ast.walk(statement)
+        if isinstance(call, ast.Call) and isinstance(call.func, ast.Name)
+        for position, value in enumerate(call.args)
+        if isinstance(value, ast.Name)
+    )
 
 
 def used_at_once(function: ast.FunctionDef) -> set[str]:

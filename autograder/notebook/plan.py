@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from autograder.errors import Unreadable
 from autograder.notebook.cells import Notebook
 from autograder.notebook.experiments import is_experiment, needed_experiments
-from autograder.notebook.names import DEFINITIONS, at_top_level
+from autograder.notebook.names import DEFINITIONS, at_top_level, closure
 from autograder.notebook.statements import Statement, checked_id, statements_of
 from autograder.results import Note
 
@@ -52,16 +52,15 @@ class Plan:
 
     def reach(self, names: Iterable[str]) -> set[str]:
         """The names, and all that their definitions use in turn."""
-        sources: dict[str, list[Statement]] = {}
+        return closure(names, self._uses)
+
+    @functools.cached_property
+    def _uses(self) -> dict[str, set[str]]:
+        uses: dict[str, set[str]] = {}
         for statement in self.statements:
             for name in statement.binds:
-                sources.setdefault(name, []).append(statement)
-        found = set(pending := list(names))
-        while pending:
-            for statement in sources.pop(pending.pop(), ()):
-                pending += statement.uses - found
-                found |= statement.uses
-        return found
+                uses.setdefault(name, set()).update(statement.uses)
+        return uses
 
 
 def note_on(statement: Statement, kind: str, message: str) -> Note:

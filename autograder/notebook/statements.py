@@ -21,6 +21,7 @@ _TIMED_LINE = re.compile(r"^([ \t]*(?:[\w, ]+= *)?)%time +", re.MULTILINE)
 _BARE_INSTALL = re.compile(r"^(?=(pip3?|conda|mamba) +(install|uninstall)\b)", re.MULTILINE)
 _BLOCK_START = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
 _CHECK_ALIAS = re.compile(r"from autograder import check as (\w+)")
+_FILE = re.compile(r"""["'/]([\w-]+\.[a-z]\w{0,7})["']""")
 _MEANT_TO_BIND = re.compile(r"^(?:(?:def|class) +(\w+)|(\w+) *=)", re.MULTILINE)
 
 
@@ -42,6 +43,21 @@ class Statement:
     @functools.cached_property
     def changes(self) -> frozenset[str]:
         return names.changed(self.node) if self.node else frozenset()
+
+    @functools.cached_property
+    def changes_when_called(self) -> frozenset[str]:
+        """For a function: the globals that it sets, and the globals and parameters whose objects it alters."""
+        return names.changed_by_call(self.node, self.uses) if isinstance(self.node, ast.FunctionDef) else frozenset()
+
+    @functools.cached_property
+    def arguments(self) -> tuple[tuple[str, int, str], ...]:
+        """Each name that it passes to a plain function: the function, the position, and the name."""
+        return names.passed(self.node) if self.node else ()
+
+    @functools.cached_property
+    def files(self) -> frozenset[str]:
+        """What look like the names of files in its text."""
+        return frozenset(_FILE.findall(self.source))
 
     @property
     def is_import(self) -> bool:

@@ -1,15 +1,23 @@
 """Writes grades.csv, class.html and each student's report from the gradebook."""
 
 from collections.abc import Collection
+from pathlib import Path
 
 from autograder.gradebook.scores import grades
 from autograder.gradebook.store import Gradebook
 from autograder.reports.files import replacing, report_path
 from autograder.reports.overview import class_page
+from autograder.reports.pages import environment
 from autograder.reports.sheet import write_sheet
 from autograder.reports.student import student_page
 
-__all__ = ["report_path", "write_outputs", "write_report"]
+__all__ = ["load_templates", "report_path", "write_outputs", "write_report"]
+
+
+def load_templates() -> None:
+    """Compiles them ahead of need, for a caller with time on its hands."""
+    for name in (pages := environment(Path(__file__).parent)).list_templates():
+        pages.get_template(name)
 
 
 def write_outputs(book: Gradebook, students: Collection[str] | None = None) -> None:

@@ -20,6 +20,8 @@ class Fork:
     """Leaves a snapshot of the notebook's state, which answers on this channel."""
 
     channel: int
+    question: str
+    names: tuple[str, ...]  # if there are any and they are pure, the notebook's own process answers instead
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,11 @@ NOTEBOOKS = [
     instead("def centre", "def centre(x): return x - np.median(x)", notebook=instead('choice = "b"', 'choice = "a"')),
     (*instead("def sample", "def sample(n): return 1 / 0"), *cells("total = 0", "def centre(x): return x")),
     instead("def spread", "def spread(x): return np.random.default_rng().random() + np.random.rand()"),
+    # What comes later must not reach back to an answer that has no snapshot.
+    (*kit().reference, *cells("np.sqrt = np.square = abs", "globals()['centre'] = abs")),
+    (*instead("def centre", "def centre(x): return x - sum(x) / len(x)"), *cells("__import__('builtins').sum = max")),
+    instead("def centre", "def centre(x, seen=[]):\n    seen.append(1)\n    return x - x.mean() * (len(seen) < 4)"),
+    instead("def sample", "def sample(n):\n    np.__dict__['mean'] = np.max\n    return np.zeros(n)"),
 ]
 SCRATCH = [
     "print('here')",
@@ -43,7 +48,7 @@ EDITS = st.tuples(
 
 
 @settings(max_examples=30)
-@given(st.sampled_from(NOTEBOOKS), st.lists(EDITS, min_size=1, max_size=20))
+@given(st.sampled_from(NOTEBOOKS[:5]), st.lists(EDITS, min_size=1, max_size=20))
 def test_harmless_edits(grade, notebook, edits):
     changed = notebook
     for edit in edits:

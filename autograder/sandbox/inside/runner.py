@@ -19,6 +19,7 @@ from typing import Any
 from autograder.sandbox.channel import Channel
 from autograder.sandbox.encode import encode
 from autograder.sandbox.inside import faults, files, libraries, seeds, shell
+from autograder.sandbox.inside.pure import Meanings
 from autograder.sandbox.inside.repairs import redirected, repairs
 from autograder.sandbox.inside.server import Server
 from autograder.sandbox.protocol import Fork, Peek, Program, Run
@@ -78,13 +79,13 @@ class _Runner:
                 elif not (step.unless_set and step.binds <= _names.keys()):
                     self.statement(step)
             elif isinstance(step, Fork):
-                self.snapshot(step.channel)
+                self.snapshot(step)
             elif isinstance(step, Peek):
                 self.tell("peek", step.question, self.server.peek(step.names))
             else:
                 self.retry()
         self.end_cell(0)
-        self.tell("done", self.server.do_files())
+        self.tell("done", self.server.do_state(""))
         self.server.serve(self.channels[0])
 
     def end_cell(self, following: int) -> None:
@@ -133,8 +134,12 @@ class _Runner:
             if any(_names.get(name, ...) is ... for name in step.binds) and self.statement(step):
                 self.tell("retried")
 
-    def snapshot(self, number: int) -> None:
-        channel = self.channels[number]
+    def snapshot(self, step: Fork) -> None:
+        number, channel = step.channel, self.channels[step.channel]
+        if step.names and (meanings := Meanings.if_pure(_names, step.names)):
+            self.server.meanings[step.question] = meanings
+            self.tell("pure", step.question)
+            return
         # A fork has none of its parent's threads, so the judge must run the notebook afresh for this question.
         if threading.active_count() > 1:
             self.tell("threads", number)

@@ -17,6 +17,7 @@ import numpy as np
 from autograder.sandbox.channel import Buffer, Channel
 from autograder.sandbox.encode import Seed, TooBig, encode
 from autograder.sandbox.inside import faults, libraries, seeds
+from autograder.sandbox.inside.pure import Meanings
 from autograder.sandbox.inside.shell import Tail
 from autograder.sandbox.protocol import Begin
 from autograder.testing import probes
@@ -60,6 +61,7 @@ class Server:
         self.kept: list[Any] = []
         self.undo = contextlib.ExitStack()
         self.used: list[str] = []
+        self.meanings: dict[str, Meanings] = {}  # for each question that has no snapshot, as they were at its check
         self.loaded: set[str] | None = None
 
     def peek(self, names: tuple[str, ...]) -> dict[str, bytes]:
@@ -160,8 +162,11 @@ class Server:
         """What was imported since the warm process forked."""
         return [name for name in sys.modules if name not in (self.loaded or sys.modules)]
 
-    def do_files(self) -> int:
-        """A number that changes whenever a file in the notebook's folders does."""
+    def do_state(self, question: str) -> int | None:
+        """A number that changes whenever a file in the notebook's folders does. None if a pure answer has changed."""
+        self.undo.close()
+        if question in self.meanings and not self.meanings[question].unchanged():
+            return None
         folders, found = [self.home, f"{self.scratch}/tmp"], []
         while folders:
             with contextlib.suppress(OSError), os.scandir(folders.pop()) as entries:
