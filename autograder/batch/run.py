@@ -19,7 +19,7 @@ from autograder.gradebook.store import MODEL_ANSWER, Gradebook
 from autograder.intake.find import Intake, find_submissions
 from autograder.notebook.written import find_answers
 from autograder.results import Result
-from autograder.submission import Submission
+from autograder.submission import Person, Submission
 
 _KEPT_ROSTER = "last-roster.csv"
 
@@ -61,19 +61,11 @@ def grade_class(
         if not stored:
             workers.start()
         key = assignment_key(assignment, workers.environment(), options.sandbox)
-        source = str(locate_assignment(spec))
-        book.set_assignment(
-            assignment.name, assignment.config, assignment.handout, source, {"sandbox": options.sandbox}
-        )
-        for name, answer in find_answers(
-            assignment.reference or (), assignment.handout, assignment.answer_cells
-        ).items():
-            book.set_setting(MODEL_ANSWER + name, re.sub(r"<!--.*?-->", "", answer.text).strip())
+        _store_assignment(book, assignment, locate_assignment(spec), options.sandbox)
         if options.roster:
             kept_roster.write_bytes(options.roster.read_bytes())
         # This run may be of a few late files, so only a roster that was asked for says who is missing.
-        for identity in intake.missing if roster == options.roster else ():
-            book.record_missing(identity)
+        gone = _store_missing(book, intake) if options.roster or (intake.missing and not roster) else []
         # Imported while the sandbox warms up.
         from autograder.reports.outputs import load_templates, write_outputs, write_report
 
@@ -97,7 +89,7 @@ def grade_class(
             write_report(book, submission.identity.student)
             ran.add(submission.identity.student)
             progress(len(ran) + reused, total)
-        write_outputs(book, [e.identity.student for e in book.entries() if e.identity.student not in ran])
+        write_outputs(book, {entry.identity.student for entry in book.entries()}.union(gone) - ran)
         return Batch(len(ran), reused, tuple(intake.warnings))
 
 
@@ -112,6 +104,28 @@ def regrade(folder: Path, student: str) -> None:
             submission = book.submission(student)
             result = workers.submit(submission).result()
             _record(book, submission, result, assignment_key(assignment, workers.environment(), sandbox))
+
+
+def _store_assignment(book: Gradebook, assignment: Assignment, source: Path, sandbox: str) -> None:
+    book.set_assignment(assignment.name, assignment.config, assignment.handout, str(source), {"sandbox": sandbox})
+    for name, answer in find_answers(assignment.reference or (), assignment.handout, assignment.answer_cells).items():
+        book.set_setting(MODEL_ANSWER + name, re.sub(r"<!--.*?-->", "", answer.text).strip())
+
+
+def _store_missing(book: Gradebook, intake: Intake) -> list[str]:
+    """Returns those who were missing before and have no row now: they left the roster, or submitted by another name."""
+    entries = list(book.entries())
+    submitted = {entry.identity.person for entry in entries if entry.summary} - {Person()}
+    missing = [identity for identity in intake.missing if identity.person not in submitted]
+    current = {identity.student for identity in (*missing, *(entry.identity for entry in intake.entries))}
+    earlier = [entry.identity for entry in entries if not entry.summary and entry.identity.student not in current]
+    gone = [identity.student for identity in earlier if not book.history(identity).changes]
+    with book.transaction():
+        for identity in missing:
+            book.record_missing(identity)
+        for student in gone:
+            book.remove_missing(student)
+    return gone
 
 
 def _record(book: Gradebook, submission: Submission, result: Result, key: str) -> None:

@@ -38,9 +38,5 @@ class Config(Record):
     deadline: Deadline | None = None
 
     @property
-    def core_points(self) -> float:
-        return sum(question.points for question in self.questions.values() if not question.extra)
-
-    @property
     def autograded(self) -> list[str]:
         return [name for name, question in self.questions.items() if not question.written]

@@ -9,8 +9,7 @@ from autograder.course.config import Config
 from autograder.gradebook.changes import Acceptance, Comment, Drop, History, Override, RubricEdit, extension_of, mark_of
 from autograder.gradebook.rubric import Rubric, rubric_of
 from autograder.gradebook.store import Entry, Gradebook
-from autograder.gradebook.summary import Summary, summary_of
-from autograder.results import Result
+from autograder.gradebook.summary import Summary
 from autograder.submission import Identity
 
 Status = Literal["graded", "needs-review", "unreadable", "missing", "error"]
@@ -48,13 +47,6 @@ def grades(book: Gradebook) -> Iterator[Grade]:
     """Every student's grade, sorted by student."""
     scheme = scheme_of(book)
     return (scheme.grade(entry, history) for entry, history in book.roll())
-
-
-def compute_grade(config: Config, identity: Identity, result: Result | None) -> Grade:
-    """The grade before staff have decided anything. A result of None means that nothing was submitted."""
-    return Scheme(config, History()).grade(
-        Entry(0, identity, summary_of(result, ()) if result else None, {}), History()
-    )
 
 
 class Scheme:

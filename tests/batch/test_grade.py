@@ -101,6 +101,12 @@ def test_a_run_without_the_roster_keeps_its_times(course):
     assert sheet(course / "out") == first
     assert (first["right"]["late_penalty"], first["absent"]["status"]) == ("0.25", "missing")
 
+    write_class(course / "late", {"hw1_absent": WRONG})
+    (course / "roster.csv").write_text("name\nright\nabsent\nnew\n")
+    autograder(course, "grade", "kit", "late", "--out", "out", "--roster", "roster.csv")
+    assert sheet(course / "out").keys() == {"right", "'=wrong, a", "hw1_absent", "new"}
+    assert not (course / "out/reports/absent.html").exists()
+
 
 def test_it_survives_interruptions_and_company(course):
     fill(course, 40)

@@ -17,7 +17,7 @@ def test_validate(name):
     if missing := [package for package in config.requires if not importlib.util.find_spec(package)]:
         assert f"pip install {missing[0]}" in autograder(ROOT, "validate", name, status=1)
         pytest.skip(f"needs {missing[0]}")
-    assert config.core_points == 100
+    assert sum(question.points for question in config.questions.values() if not question.extra) == 100
     assert " sound " in autograder(ROOT, "validate", name)
 
 

@@ -1,12 +1,12 @@
 from datetime import timedelta
 
 import pytest
-from support.gradebooks import DUE, SMALL, new_book, notebook, plot_cell, result, submission
+from support.gradebooks import DUE, SMALL, compute_grade, new_book, notebook, plot_cell, result, submission
 
 from autograder.course.config import Config, Question, RubricItem
 from autograder.course.deadline import Deadline
 from autograder.gradebook.changes import Acceptance, Drop, Mark, Override, RubricEdit
-from autograder.gradebook.scores import compute_grade, grades
+from autograder.gradebook.scores import grades
 from autograder.results import QuestionResult, Result
 from autograder.submission import Identity
 

@@ -3,10 +3,9 @@ import re
 
 import numpy as np
 import pytest
-from support.gradebooks import TIERS, new_book, notebook, ran, result, submission
+from support.gradebooks import TIERS, compute_grade, new_book, notebook, ran, result, submission
 
 from autograder.course.config import Config, Question
-from autograder.gradebook.scores import compute_grade
 from autograder.reports.analysis import Analysis
 from autograder.reports.overview import class_page
 from autograder.results import Choice, Measurement, Note, QuestionResult, Result

@@ -10,7 +10,10 @@ from functools import cache
 from support import programs
 
 from autograder.course.config import Config, Question, RubricItem
-from autograder.gradebook.store import Gradebook
+from autograder.gradebook.changes import History
+from autograder.gradebook.scores import Scheme
+from autograder.gradebook.store import Entry, Gradebook
+from autograder.gradebook.summary import summary_of
 from autograder.notebook.cells import Cell
 from autograder.results import Choice, Measurement, Note, QuestionResult, Result, TestResult, WrittenAnswer
 from autograder.submission import Identity, Person, Submission
@@ -156,3 +159,8 @@ def _target(rng, skill):
     outcome = {0: "failed", 1: "passed"}.get(share, "partial")
     test = ran(outcome, "Error on unseen days", credit=share, measurement=measured, message="Not the top tier.")
     return QuestionResult(id="target", score=18 * share, tests=(test,))
+
+
+def compute_grade(config, identity, found):
+    """The grade before staff have decided anything."""
+    return Scheme(config, History()).grade(Entry(0, identity, found and summary_of(found, ()), {}), History())
