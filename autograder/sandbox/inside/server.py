@@ -168,12 +168,15 @@ class Server:
         if question in self.meanings and not self.meanings[question].unchanged():
             return None
         folders, found = [self.home, f"{self.scratch}/tmp"], []
+        device = os.stat(self.scratch).st_dev
         while folders:
             with contextlib.suppress(OSError), os.scandir(folders.pop()) as entries:
                 for entry in entries:
-                    if entry.is_dir(follow_symlinks=False):
+                    if entry.is_symlink() or entry.stat().st_dev != device:  # Python may be mounted under /tmp
+                        continue
+                    if entry.is_dir():
                         folders.append(entry.path)
-                    elif not entry.is_symlink():
+                    else:
                         found.append((entry.path, entry.stat().st_mtime_ns, entry.stat().st_size))
         return hash(frozenset(found))
 
