@@ -172,11 +172,10 @@ class Server:
         while folders:
             with contextlib.suppress(OSError), os.scandir(folders.pop()) as entries:
                 for entry in entries:
-                    if entry.is_symlink() or entry.stat().st_dev != device:  # Python may be mounted under /tmp
-                        continue
-                    if entry.is_dir():
-                        folders.append(entry.path)
-                    else:
+                    if entry.is_dir(follow_symlinks=False):
+                        if entry.stat().st_dev == device:  # Python itself may be mounted under /tmp
+                            folders.append(entry.path)
+                    elif not entry.is_symlink():
                         found.append((entry.path, entry.stat().st_mtime_ns, entry.stat().st_size))
         return hash(frozenset(found))
 
