@@ -74,6 +74,9 @@ class _Driver(Generic[T]):
         self.outcome: list[T] = []
         self.error: BaseException | None = None
 
+    def pytest_configure(self, config: pytest.Config) -> None:
+        config.option.verbose = 0  # pytest 8 reads this even without its terminal
+
     def pytest_exception_interact(self, node: pytest.Collector, call: pytest.CallInfo[Any]) -> None:
         assert call.excinfo is not None
         error = call.excinfo.value
