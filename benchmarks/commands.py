@@ -35,9 +35,8 @@ def checks(folder: Path, name: str) -> None:
             datetime.fromisoformat(cell.metadata.execution[f"iopub.status.{at}"]) for at in ("busy", "idle")
         )
         seconds.append((ended - began).total_seconds())
-    print(
-        f'| `check("id")` in `{name}`: the first, and the median | {seconds[0]:.2f} s, {statistics.median(seconds):.2f} s |'
-    )
+    first, median = seconds[0], statistics.median(seconds)
+    print(f'| `check("id")` in `{name}`: the first, and the median | {first:.2f} s, {median:.2f} s |')
 
 
 if __name__ == "__main__":

@@ -19,14 +19,20 @@ def demo(
     no_sandbox: NoSandboxOption = False,
 ) -> None:
     """Grade a made-up class, and say where the reports are. Outside a course, it uses a small built-in assignment."""
+    from concurrent.futures import ThreadPoolExecutor
+
     from autograder.authoring.demo import demo_assignments, write_class
     from autograder.batch.run import Options, grade_class
 
     options = Options(sandbox=sandbox_for_own_code(sandbox, no_sandbox))
-    for folder in demo_assignments(names or [], out):
-        results = out / folder.name
-        typer.echo(f"\nMaking up a class of {students} for {folder.name}.")
-        with progress_bar(f"Grading {folder.name}") as progress:
-            write_class(folder, students, results / "submissions", options.sandbox)
-            batch = grade_class(str(folder), [results / "submissions"], results, options, progress)
-        summarise(results, batch)
+    folders = demo_assignments(names or [], out)
+    # The next class is made up while this one is graded.
+    with ThreadPoolExecutor(1) as ahead:
+        classes = ahead.map(lambda f: write_class(f, students, out / f.name / "submissions", options.sandbox), folders)
+        for folder in folders:
+            results = out / folder.name
+            typer.echo(f"\nMaking up a class of {students} for {folder.name}.")
+            with progress_bar(f"Grading {folder.name}") as progress:
+                next(classes)
+                batch = grade_class(str(folder), [results / "submissions"], results, options, progress)
+            summarise(results, batch)
