@@ -1,4 +1,5 @@
 import contextlib
+import functools
 import itertools
 from pathlib import Path
 
@@ -399,11 +400,16 @@ def test_frequencies(student):
     assert_choice(student.frequencies_diagnosis, "d", why=why, explanation=explanation)
 
 
+@functools.cache
+def digits():
+    with np.load("data/mnist.npz") as mnist, np.load(HELD_OUT) as secret:
+        return (mnist["x_train"], mnist["y_train"]), (secret["x"], secret["y"])
+
+
 @pytest.mark.question("digits")
 def test_held_out_error(student):
     """Error on digits that the network has never seen."""
-    with np.load("data/mnist.npz") as mnist, np.load(HELD_OUT) as secret:
-        rows, held_out = (mnist["x_train"], mnist["y_train"]), (secret["x"], secret["y"])
+    rows, held_out = digits()
     classification_target(
         lambda images, labels: assert_from_scratch(student.train, images, labels, forbid=CLASSIFIERS),
         train=rows,

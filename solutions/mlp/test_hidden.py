@@ -1,4 +1,5 @@
 import contextlib
+import functools
 import itertools
 from pathlib import Path
 
@@ -392,9 +393,14 @@ def test_averaging(student):
     assert_choice(student.averaging, "b", why=why, explanation=explanation)
 
 
-def on_held_out_digits(train, tiers, hint, claimed=None):
+@functools.cache
+def digits():
     with np.load("data/mnist.npz") as mnist, np.load(Path(__file__).with_name("held_out_mnist.npz")) as secret:
-        rows, held_out = (mnist["x_train"], mnist["y_train"].astype(int)), (secret["x"], secret["y"].astype(int))
+        return (mnist["x_train"], mnist["y_train"].astype(int)), (secret["x"], secret["y"].astype(int))
+
+
+def on_held_out_digits(train, tiers, hint, claimed=None):
+    rows, held_out = digits()
 
     def fit(images, labels):
         return assert_from_scratch(train, images, labels, forbid=MODELS)
