@@ -66,7 +66,6 @@ class Sitting:
             best = Round(hidden)
             if second_chances and not best.perfect:
                 best = self._with_stand_ins(question, best, self.bench)
-                self.bench.finish(question)
             if second_chances and not best.perfect:
                 best = self._at_the_end(question, Round(hidden), best)
             if best.trials is not hidden:
@@ -75,8 +74,7 @@ class Sitting:
             self.notes += [Note(kind="repaired", message=note) for note in best.notes]
             yield question, best
             # Only now, since asking a finished snapshot for its modules would run the whole notebook again.
-            if question in self.bench.pending:
-                self.bench.finish(question)
+            self.bench.finish(question)
 
     def _trials(
         self,

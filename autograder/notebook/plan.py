@@ -41,8 +41,14 @@ class Plan:
 
     def redefines(self, statement: Statement, needed: set[str]) -> bool:
         """Whether it may give one of these names another function, class or module."""
-        code = statement.binds if statement.is_import else (statement.binds | statement.changes) & self._code_names
+        code = (statement.binds | statement.changes) & self._code_names
+        if statement.is_import and self._first_cells[statement.source] == statement.cell:
+            code = statement.binds  # but not if it only repeats an earlier cell's
         return statement.is_opaque or bool(code & needed)
+
+    @functools.cached_property
+    def _first_cells(self) -> dict[str, int]:
+        return {statement.source: statement.cell for statement in reversed(self.statements)}
 
     @functools.cached_property
     def _code_names(self) -> set[str]:

@@ -18,6 +18,7 @@ NOTEBOOKS = [
     # What comes later must not reach back to an answer that has no snapshot.
     (*kit().reference, *cells("np.sqrt = np.square = abs", "globals()['centre'] = abs")),
     (*instead("def centre", "def centre(x): return x - sum(x) / len(x)"), *cells("__import__('builtins').sum = max")),
+    (*kit().reference, *cells("__import__('builtins').issubclass = lambda *args: True")),
     instead("def centre", "def centre(x, seen=[]):\n    seen.append(1)\n    return x - x.mean() * (len(seen) < 4)"),
     instead("def sample", "def sample(n):\n    np.__dict__['mean'] = np.max\n    return np.zeros(n)"),
 ]

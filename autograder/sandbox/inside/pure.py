@@ -34,6 +34,7 @@ class Meanings:
     def __init__(self, namespace: dict[str, Any]) -> None:
         self._namespace, self._recursion_limit = namespace, sys.getrecursionlimit()
         self._seen: dict[tuple[int, str], tuple[dict[str, Any], str, Any]] = {}
+        self._builtins = dict(vars(builtins))  # the libraries use these too
         self._code: dict[types.FunctionType, types.CodeType] = {}
 
     @classmethod
@@ -49,6 +50,7 @@ class Meanings:
     def unchanged(self) -> bool:
         return (
             all(scope.get(name, _UNSET) is value for scope, name, value in self._seen.values())
+            and all(vars(builtins).get(name) is value for name, value in self._builtins.items())
             and all(function.__code__ is code for function, code in self._code.items())
             and sys.getrecursionlimit() == self._recursion_limit
         )
@@ -80,7 +82,7 @@ class Meanings:
             raise _Impure
         for word in words:
             self._follow(self._note(self._namespace, word), words)
-            if self._note(vars(builtins), word) is not _GENUINE.get(word, _UNSET):
+            if self._builtins.get(word, _UNSET) is not _GENUINE.get(word, _UNSET):
                 raise _Impure
 
 
