@@ -283,3 +283,11 @@ def test_joblib(graded_with):
     )
     result = graded_with("import joblib", instead("def centre", answer, "centre(np.ones(3))"))
     assert lost(result) == set(), shown(result)
+
+
+def test_libraries_under_tmp_are_not_searched_for_traces(graded_with, tmp_path, monkeypatch):
+    (libraries := tmp_path / "site-packages").mkdir()
+    monkeypatch.syspath_prepend(libraries)
+    tripwire = "import os\nreal = os.scandir\nos.scandir = lambda p: os._exit(1) if 'site-packages' in p else real(p)"
+    result = graded_with("pass", scratch(tripwire))
+    assert (lost(result), result.notes) == (set(), ())
