@@ -31,7 +31,7 @@ def _chosen(answer: Any, letters: bool, several: bool) -> frozenset[str]:
         return frozenset().union(*(_chosen(item, letters, several) for item in answer))
     if not isinstance(answer, str):
         return frozenset([_option(answer)])
-    text = _LEAD_IN.sub("", unicodedata.normalize("NFKC", answer).casefold())
+    text = _LEAD_IN.sub("", unicodedata.normalize("NFKC", answer).casefold()) if letters else answer.casefold()
     if letters and (quoted := _LETTER_THEN_TEXT.fullmatch(text)) and not _ANOTHER_LETTER.search(quoted[2]):
         return frozenset([quoted[1]])
     separators = r"[,;/&+)\s]|\band\b" if letters else r"[,;]|\band\b"

@@ -120,3 +120,10 @@ def test_a_target_gives_its_tier_and_interval(attempt):
     measured = [attempt.measurement[part] for part in ("value", "low", "high", "training")]
     assert measured == pytest.approx([0.1, 0.0552, 0.1744, 0], abs=1e-4)
     assert attempt.credit == 0.6
+
+
+@pytest.mark.parametrize("key", ["σ²", "choice of k"])
+def test_a_worded_option_is_read_as_its_key_is(key):
+    assert_choice(key, key)
+    with pytest.raises(AssertionError):
+        assert_choice("bias", key)
