@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterable
 
 from autograder.notebook import names
-from autograder.notebook.statements import Statement
+from autograder.notebook.statements import Statement, imported_names
 
 _EXPERIMENT = re.compile(r"\s*(%%.*\n\s*)?#\s*EXPERIMENT\b")
 _WRITES = re.compile(r"\b(save\w*|to_\w+|dump|open|write\w*)\(")
@@ -21,7 +21,7 @@ class _Flow:
     """What a statement reads and writes, through the notebook's own functions too. A file's name counts as a name."""
 
     def __init__(self, statements: list[Statement]) -> None:
-        self.modules = {name for statement in statements if statement.is_import for name in statement.binds}
+        self.modules = imported_names(statements)
         self.definitions: dict[str, list[Statement]] = {}
         for statement in (statement for statement in statements if statement.is_definition):
             for name in statement.binds:

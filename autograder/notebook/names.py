@@ -95,15 +95,16 @@ def used(statement: ast.stmt, source: str) -> frozenset[str]:
         table = tables.pop()
         names |= {symbol.get_name() for symbol in table.get_symbols() if symbol.is_global() and symbol.is_referenced()}
         tables.extend(table.get_children())
-    # A loop or a block has its own variables, which it sets before it reads them.
     nodes = list(at_top_level(statement))
-    names |= {node.target.id for node in nodes if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name)}
-    updated = {id(node.target) for node in nodes if isinstance(node, ast.AugAssign)}
+    updated = {node.target for node in nodes if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name)}
+    names |= {target.id for target in updated}
+    if isinstance(statement, ast.Assign | ast.AnnAssign):
+        return frozenset(names)
+    # A loop or a block has its own variables, which it sets before it reads them.
     mentions = [
-        (node.lineno, isinstance(node.ctx, ast.Store) and id(node) not in updated, node.id)
+        (node.lineno, isinstance(node.ctx, ast.Store) and node not in updated, node.id)
         for node in nodes
         if isinstance(node, ast.Name)
     ]
     set_first = {name: is_set for _, is_set, name in sorted(mentions, reverse=True)}
-    own = {name for name in bound(statement) if set_first.get(name, True)}
-    return frozenset(names if isinstance(statement, ast.Assign | ast.AnnAssign) else names - own)
+    return frozenset(names - {name for name in bound(statement) if set_first.get(name, True)})

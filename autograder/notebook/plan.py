@@ -10,7 +10,7 @@ from autograder.errors import Unreadable
 from autograder.notebook.cells import Notebook
 from autograder.notebook.experiments import is_experiment, needed_experiments
 from autograder.notebook.names import DEFINITIONS, at_top_level, closure
-from autograder.notebook.statements import Statement, checked_id, statements_of
+from autograder.notebook.statements import Statement, checked_id, imported_names, statements_of
 from autograder.results import Note
 
 MAX_STATEMENTS = 20_000
@@ -102,7 +102,7 @@ def make_plan(
     kept: list[Statement] = []
     stops, overwriting = {}, set()
     unless_set = {statement for statement in everything if statement.spare}
-    modules = {name for statement in everything if statement.is_import for name in statement.binds}
+    modules = imported_names(everything)
     first_cell: dict[str, int] = {}
     after_helpers = False
     for statement in everything:

@@ -112,6 +112,10 @@ def statements_of(notebook: Notebook) -> list[Statement]:
     ]
 
 
+def imported_names(statements: list[Statement]) -> set[str]:
+    return {name for statement in statements if statement.is_import for name in statement.binds}
+
+
 def split_cell(cell: int, source: str) -> tuple[Statement, ...]:
     # Most cells are the handout's, so a class shares them. Huge ones aren't worth holding on to.
     return (_split_remembered if len(source) < 10_000 else _split)(cell, source)

@@ -66,8 +66,8 @@ class _Shell(InteractiveShell):
         from IPython.utils.text import SList
 
         # A download that failed could still empty the file that it names.
-        if _INSTALL.search(command) or _DOWNLOAD.match(command):
-            repairs.add("download" if _DOWNLOAD.match(command) else "install")
+        if (download := _DOWNLOAD.match(command)) or _INSTALL.search(command):
+            repairs.add("download" if download else "install")
             return SList()
         expanded = self.var_expand(command, depth=1)
         with subprocess.Popen(expanded, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
