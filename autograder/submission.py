@@ -23,10 +23,11 @@ class Identity(Record):
 
 
 class Submission(Record):
-    identity: Identity
+    identity: Identity = Identity(student="")
     origin: str = ""  # where it was found, for staff
     filename: str = ""
     content: bytes = b""  # the notebook, or its .py export
     files: dict[str, bytes] = {}  # helper modules and further notebooks, by safe relative path
+    attachments: dict[str, bytes] = {}  # PDFs and photos, which only staff open
     notes: tuple[Note, ...] = ()
     problem: str = ""  # why it is unreadable, if intake already knows
