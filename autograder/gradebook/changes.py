@@ -27,10 +27,30 @@ class Override(Record):
     digest: str  # of the work that staff were looking at
     score: FiniteFloat | None  # None takes the override back
     reason: str = ""
+    tests_gave: FiniteFloat | None = None  # the automatic score that staff were looking at
+
+
+class Total(Record):
+    """The final score for work that has no scores of its own, such as a missing or unreadable submission."""
+
+    digest: str  # of the work that staff were looking at
+    score: FiniteFloat | None  # None takes the total back
+    reason: str = ""
 
 
 class Comment(Record):
     text: str
+
+
+class LineComment(Record):
+    """A comment on one line of code. The last with each id is in force, and one with no text is removed."""
+
+    id: str
+    text: str
+    cell: str  # a digest of the cell's code, which finds the cell again in a later submission
+    number: int  # the cell's number when the comment was made
+    line: int  # counted from 1
+    code: str  # the line itself
 
 
 class Acceptance(Record):
@@ -41,6 +61,21 @@ class Acceptance(Record):
 
 class Extension(Record):
     due: AwareDatetime | None
+
+
+class Settlement(Record):
+    """Staff say whose a file is."""
+
+    owners: tuple[str, ...] | None  # the rows that get it, or none to ignore it; None takes it back
+    summary: str  # for the log
+
+
+class Selection(Record):
+    """Staff choose the attempt that counts."""
+
+    attempt: int | None  # None goes back to the usual rule
+    among: tuple[int, ...] = ()  # the attempts that there were
+    summary: str  # for the log
 
 
 class Regrade(Record):
@@ -58,15 +93,23 @@ class RubricEdit(Record):
     id: str
     text: str
     points: FiniteFloat
+    removed: bool = False
+
+
+class RubricStart(Record):
+    """Changes whether marks count down from full or up from 0. Earlier marks keep the start that they had."""
+
+    from_full: bool
+    was_from_full: bool
 
 
 class Reveal(Record):
     revealed: bool
 
 
-KINDS: dict[str, type[Record]] = {
-    kind.__name__: kind for kind in (Mark, Override, Comment, Acceptance, Extension, Regrade, Drop, RubricEdit, Reveal)
-}
+_OF_WORK = (Mark, Override, Total, Comment, LineComment, Acceptance, Extension, Settlement, Selection, Regrade)
+_OF_THE_CLASS = (Drop, RubricEdit, RubricStart, Reveal)
+KINDS: dict[str, type[Record]] = {kind.__name__: kind for kind in (*_OF_WORK, *_OF_THE_CLASS)}
 Decision = TypeVar("Decision", bound=Record, covariant=True)
 
 
@@ -111,7 +154,17 @@ def is_revealed(policy: History) -> bool:
     return policy.latest(Reveal) == Reveal(revealed=True)
 
 
+def last_mark(question: str, digest: str, history: History) -> Change[Mark] | None:
+    """The last mark that was given to this very answer, or taken back from it."""
+    marks = [change for change in history.every(Mark, question) if change.value.digest == digest]
+    return marks[-1] if marks else None
+
+
 def mark_of(question: str, digest: str, history: History) -> Mark | None:
-    """The mark in force, which is the last one given to this very answer."""
-    marks = [change.value for change in history.every(Mark, question) if change.value.digest == digest]
-    return marks[-1] if marks and not marks[-1].withdrawn else None
+    change = last_mark(question, digest, history)
+    return change.value if change and not change.value.withdrawn else None
+
+
+def line_comments(history: History) -> list[Change[LineComment]]:
+    latest = {change.value.id: change for change in history.every(LineComment)}
+    return [change for change in latest.values() if change.value.text]

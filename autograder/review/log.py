@@ -10,6 +10,8 @@ from autograder.gradebook.changes import (
     Override,
     Reveal,
     RubricEdit,
+    Selection,
+    Settlement,
 )
 from autograder.gradebook.scores import Scheme
 from autograder.reports.pages import points, when
@@ -45,6 +47,8 @@ def describe(change: Change[Record], scheme: Scheme) -> str:
             return f"Set a rubric item of {question} to {points(item.points)}{_quoted(item.text)}"
         case Reveal(revealed=revealed):
             return "Revealed the answers" if revealed else "Hid the answers"
+        case Settlement(summary=text) | Selection(summary=text):
+            return text
     return "Regraded"
 
 
