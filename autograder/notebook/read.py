@@ -1,18 +1,29 @@
 """Turns a submitted file into cells, whatever editor saved it."""
 
+import base64
 import json
-import re
 from typing import Any
 
 from autograder.errors import Unreadable
-from autograder.notebook.cells import Cell, Image, Notebook
+from autograder.notebook.cells import Cell, Image, Notebook, Printed
 from autograder.notebook.script import script_cells
 
 MAX_BYTES = 200 * 2**20
 MAX_TEXT = 2 * 2**20
 MAX_CELLS = 5000
 
-_BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
+_SVG = "image/svg+xml"
+# An output is saved in several forms, and the first of these is shown. The second names are those of nbformat 3.
+_FORMS = {
+    "image/png": "png",
+    "image/jpeg": "jpeg",
+    "image/gif": "gif",
+    _SVG: "svg",
+    "text/html": "html",
+    "text/markdown": "markdown",
+    "text/latex": "latex",
+    "text/plain": "text",
+}
 _OTHER_FILES = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip or Word file", b"<": "an HTML page", b"\x89PNG": "a picture"}
 
 
@@ -63,19 +74,44 @@ def _cell(cell: dict[str, Any]) -> Cell:
     source = _text(cell.get("source", cell.get("input")))
     kind = cell.get("cell_type", "code")
     if kind != "code":
-        return Cell("raw" if kind == "raw" else "markdown", source)
-    outputs = _records(cell, "outputs")
-    clean = bool(cell.get("execution_count")) and all(output.get("output_type") != "error" for output in outputs)
-    return Cell("code", source, tuple(image for output in outputs for image in _images(output)), ran_cleanly=clean)
+        return Cell("raw" if kind == "raw" else "markdown", source, attachments=_attachments(cell))
+    saved = _records(cell, "outputs")
+    clean = bool(cell.get("execution_count")) and all(output.get("output_type") != "error" for output in saved)
+    outputs = tuple(filter(None, map(_output, saved)))
+    plots = tuple(output for output in outputs if isinstance(output, Image))
+    grade_id = _text(_table(_table(cell, "metadata"), "nbgrader").get("grade_id"))
+    return Cell("code", source, plots, ran_cleanly=clean, outputs=outputs, grade_id=grade_id)
 
 
-def _images(output: dict[str, Any]) -> list[Image]:
-    data = output["data"] if isinstance(output.get("data"), dict) else output
-    saved = [
-        Image("image/png", _text(data.get("image/png", data.get("png")))),
-        Image("image/jpeg", _text(data.get("image/jpeg", data.get("jpeg")))),
-    ]
-    return [image for image in saved if _BASE64.fullmatch(image.base64)][:1]
+def _table(parent: Any, key: str) -> dict[str, Any]:
+    found = parent.get(key)
+    return found if isinstance(found, dict) else {}
+
+
+def _output(output: dict[str, Any]) -> Image | Printed | None:
+    if isinstance(lines := output.get("traceback"), list):
+        return Printed("text/plain", "\n".join(map(_text, lines)))
+    forms = _table(output, "data") or output
+    for mime, old_name in _FORMS.items():
+        if text := _text(forms.get(mime, forms.get(old_name))):
+            return _image(mime, text) if mime.startswith("image/") else Printed(mime, text)
+    return None
+
+
+def _attachments(cell: dict[str, Any]) -> tuple[tuple[str, Image], ...]:
+    attached = _table(cell, "attachments")
+    found = []
+    for name in attached:
+        for mime, content in list(_table(attached, name).items())[:1]:
+            found.append((_text(name), _image(_text(mime), _text(content))))
+    return tuple(found)
+
+
+def _image(mime: str, content: str) -> Image:
+    # A notebook may hold SVG as plain text. Every other picture is base64 already.
+    if mime == _SVG and "<" in content:
+        content = base64.b64encode(content.encode()).decode()
+    return Image(mime, content)
 
 
 def _text(value: Any) -> str:
