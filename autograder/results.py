@@ -52,6 +52,7 @@ class TestResult(Record):
 class WrittenAnswer(Record):
     text: str  # Markdown as the student typed it; empty if none was found
     cells: tuple[int, ...] = ()  # numbers of the cells that hold it, whose saved plots belong to it
+    starts: tuple[int, ...] = ()  # where each of those cells begins in the text
 
 
 class QuestionResult(Record):
