@@ -7,3 +7,11 @@ class UserError(Exception):
 
 class Unreadable(UserError):
     """A submission that can't be opened. The message is the cause, in words fit for the student."""
+
+
+def listed(items: list[str], most: int = 10) -> str:
+    """For a message, which stays short however many there are."""
+    shown = ", ".join(items[:most])
+    if len(items) <= most:
+        return shown
+    return f"{shown} and {len(items) - most} more"

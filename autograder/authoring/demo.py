@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from autograder.authoring.build import write_folder
+from autograder.authoring.demo_term import login_of
 from autograder.authoring.scaffold import STARTER, new_assignment
 from autograder.course.assignment import Assignment
 from autograder.course.load import assignment_folders, assignment_names, find_course, load_assignment
@@ -74,7 +75,7 @@ def made_up_class(assignment: Assignment, size: int, pictures: list[tuple[int, b
         variants += [variant for rank, variant in enumerate(mistakes) if rng.random() < 2 * (1 - care) / (1 + rank)]
         for variant in {variant.question: variant for variant in variants}.values() if reached == 1 else ():
             notebook = apply_variant(notebook, variant)
-        files[f"student-{number:02}.ipynb"] = _mishap(number)(notebook)
+        files[f"{login_of(number)}.ipynb"] = _mishap(number)(notebook)
     return files
 
 

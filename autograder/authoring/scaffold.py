@@ -40,6 +40,7 @@ def new_course(course: Path) -> None:
     templates = files_in(_HERE / "scaffolding")
     files = {
         "README.md": templates["README.md"],
+        "course.toml": templates["course.toml"],
         ".gitignore": templates["gitignore"],
         ".github/workflows/validate.yml": templates["validate.yml"],
         "requirements.txt": f"./{wheel}\n".encode(),

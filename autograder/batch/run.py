@@ -5,23 +5,30 @@ import fcntl
 import os
 import queue
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.batch.keys import assignment_key, result_key
+from autograder.batch.keys import assignment_key
 from autograder.batch.local import LocalWorkers, Promise, Workers
+from autograder.batch.receive import forget_roster, layouts_for, read_given_roster, receive, remember_layouts
 from autograder.batch.source import locate_assignment, open_assignment
 from autograder.course.assignment import Assignment
+from autograder.course.term import RESULTS, Course, course_around, results_folder
 from autograder.errors import UserError
 from autograder.foreign.preload import with_class_imports
-from autograder.gradebook.store import MODEL_ANSWER, Gradebook
-from autograder.intake.find import Intake, find_submissions
+from autograder.gradebook.database import FILENAME
+from autograder.gradebook.people import ROSTER
+from autograder.gradebook.register import arrange
+from autograder.gradebook.store import MODEL_ANSWER, TIMEZONE, Gradebook
+from autograder.intake.find import find_submissions
 from autograder.notebook.written import find_answers
 from autograder.results import Result
-from autograder.submission import Person, Submission
+from autograder.submission import Submission
 
-_KEPT_ROSTER = "last-roster.csv"
+Graded = tuple[int, Submission, Result]  # with the attempt's id
+Progress = Callable[[int, int], None]
 
 
 @dataclass(frozen=True)
@@ -30,10 +37,14 @@ class Options:
     sandbox: str = "auto"
     roster: Path | None = None
     scheduler: str = ""
+    layout: str | None = None
+    no_roster: bool = False
 
 
 @dataclass(frozen=True)
 class Batch:
+    out: Path
+    layouts: Counter[str]  # how many of the submissions came in each
     ran: int
     reused: int
     warnings: tuple[str, ...]
@@ -42,95 +53,129 @@ class Batch:
 def grade_class(
     spec: str,
     paths: Sequence[Path],
-    out: Path,
+    out: Path | None,
     options: Options,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = lambda done, total: None,
 ) -> Batch:
-    assignment = open_assignment(spec)
-    secrets = [*paths, out, *([options.roster] if options.roster else [])]
-    # Without the roster's times and groups, a later run would change grades that nobody meant to touch.
-    kept_roster = out / _KEPT_ROSTER
-    roster = options.roster or (kept_roster if os.path.isfile(kept_roster) else None)
+    """Stores what is given, grades every attempt whose result is out of date, and writes the outputs."""
+    assignment, source = open_assignment(spec), locate_assignment(spec)
+    out = out or results_folder() / assignment.name
+    course = course_around(out, source)
+    deadline = assignment.config.deadline
+    zone = (course and course.zone) or (deadline.due.tzinfo if deadline else None)
+    private = [out, *filter(None, [options.roster]), *_private_files(course)]
     with contextlib.ExitStack() as stack:
-        intake = stack.enter_context(find_submissions(paths, assignment, roster, ignore=[out]))
+        # Nothing is written until the roster and the submissions have been found sound.
+        earlier = stack.enter_context(Gradebook.open(out)) if (out / FILENAME).is_file() else None
+        roster_path = _roster_path(options, course, earlier)
+        roster = read_given_roster(roster_path, course, deadline, zone) if roster_path else None
+        layouts = layouts_for(earlier, paths, options.layout)
+        intake = stack.enter_context(find_submissions(paths, assignment, private, layouts, zone))
+
         stack.enter_context(_alone_in(out))
-        assignment = with_class_imports(assignment, (entry.load() for entry in intake.entries))
-        workers = stack.enter_context(contextlib.closing(_workers(assignment, options, secrets)))
-        book = stack.enter_context(Gradebook.open(out, create=True))
-        stored = book.keys()
-        if not stored:
+        assignment = with_class_imports(assignment, (each.load() for each in intake.found))
+        workers = stack.enter_context(contextlib.closing(_workers(assignment, options, [*paths, *private])))
+        book = earlier or stack.enter_context(Gradebook.open(out, create=True))
+        if earlier is None:
             workers.start()
         key = assignment_key(assignment, workers.environment(), options.sandbox)
-        _store_assignment(book, assignment, locate_assignment(spec), options.sandbox)
-        if options.roster:
-            kept_roster.write_bytes(options.roster.read_bytes())
-        # This run may be of a few late files, so only a roster that was asked for says who is missing.
-        gone = _store_missing(book, intake) if options.roster or (intake.missing and not roster) else []
-        # Imported while the sandbox warms up.
-        from autograder.reports.outputs import load_templates, write_outputs, write_report
+        with book.transaction():
+            _store_assignment(book, assignment, source, options.sandbox)
+            remember_layouts(book, layouts)
+            if course:
+                book.set_setting(TIMEZONE, course.policy.timezone)
+            if options.no_roster:
+                forget_roster(book)
+        warnings = intake.warnings + receive(book, intake, roster)
 
-        load_templates()
-        total, reused = len(stored.keys() | {entry.identity.student for entry in intake.entries}), 0
-        ran: set[str] = set()
+        keys = book.attempts.keys()
+        waiting = [attempt for attempt, stored in keys.items() if stored != key]
+        warnings += _grade_and_report(book, workers, waiting, key, progress)
+        seen = Counter(each.receipt.senders[0].layout for each in intake.found)
+        return Batch(out, Counter(seen), len(waiting), len(keys) - len(waiting), tuple(warnings))
 
-        def changed() -> Iterator[Submission]:
-            nonlocal reused
-            for submission in _submissions(intake, book, stored, key):
-                if submission and result_key(key, submission) != stored.get(submission.identity.student):
-                    yield submission
-                    continue
-                if submission:
-                    book.update_identity(submission.identity)
-                reused += 1
-                progress(len(ran) + reused, total)
 
-        for submission, result in _graded(workers, changed()):
-            _record(book, submission, result, key)
-            write_report(book, submission.identity.student)
-            ran.add(submission.identity.student)
-            progress(len(ran) + reused, total)
-        write_outputs(book, {entry.identity.student for entry in book.entries()}.union(gone) - ran)
-        return Batch(len(ran), reused, tuple(intake.warnings))
+def _grade_and_report(book: Gradebook, workers: Workers, waiting: list[int], key: str, progress: Progress) -> list[str]:
+    """Each report is written as its result arrives, so that this overlaps with the grading."""
+    # Imported while the sandbox warms up.
+    from autograder.reports.outputs import load_templates, write_outputs, write_report
+    from autograder.term.allowances import grant_around
+
+    if waiting:
+        workers.start()
+    load_templates()
+    _, warnings = grant_around(book)
+    written: set[str] = set()
+    done = 0
+    for arrived in _graded(workers, book, waiting):
+        _record(book, arrived, key)
+        for attempt, _, _ in arrived:
+            for entry in book.counting(attempt):
+                write_report(book, entry.identity.student)
+                written.add(entry.identity.student)
+        done += len(arrived)
+        progress(done, len(waiting))
+    # With `lock`, which attempt counts depends on which could be graded.
+    if waiting and (changed := arrange(book)):
+        written -= changed | grant_around(book)[0]
+    write_outputs(book, {entry.identity.student for entry in book.entries()} - written)
+    return warnings
 
 
 def regrade(folder: Path, student: str) -> None:
-    """Grades one stored submission again, against the assignment as it is now."""
+    """Grades the attempt that counts again, against the assignment as it is now."""
     with Gradebook.open(folder) as book:
-        stored = book.assignment()
-        assignment, sandbox = open_assignment(stored.source), stored.options.get("sandbox", "auto")
+        stored, entry = book.assignment(), book.entry(student)
+        if entry is None or entry.attempt is None:
+            raise UserError(f"{folder} holds no submission from {student}.")
+        assignment, sandbox = open_assignment(str(_source_of(book))), stored.options.get("sandbox", "auto")
         if assignment.config != stored.config:
             raise UserError("The assignment's settings have changed. Run `autograder grade` again for the whole class.")
-        with contextlib.closing(LocalWorkers(assignment, sandbox, [folder], 1)) as workers:
-            submission = book.submission(student)
-            result = workers.submit(submission).result()
-            _record(book, submission, result, assignment_key(assignment, workers.environment(), sandbox))
+        private = [folder, *_private_files(course_around(folder, _source_of(book)))]
+        with contextlib.closing(LocalWorkers(assignment, sandbox, private, 1)) as workers:
+            key = assignment_key(assignment, workers.environment(), sandbox)
+            for arrived in _graded(workers, book, [entry.attempt]):
+                _record(book, arrived, key)
+        arrange(book)
+
+
+def _source_of(book: Gradebook) -> Path:
+    """The assignment, even if it has been moved or renamed together with its results."""
+    stored = book.assignment()
+    for path in (book.folder / stored.options.get("relative source", stored.source), Path(stored.source)):
+        if path.exists():
+            return path.resolve()
+    raise UserError(
+        f"The assignment is no longer at {stored.source}. "
+        "Run `autograder grade` once from where it is now, with this folder as --out."
+    )
+
+
+def _roster_path(options: Options, course: Course | None, book: Gradebook | None) -> Path | None:
+    """A roster that was given for this assignment stays in force, in place of the course's."""
+    if options.roster or options.no_roster or (book and book.setting(ROSTER)):
+        return options.roster
+    return course.roster if course else None
+
+
+def _private_files(course: Course | None) -> list[Path]:
+    """What the sandbox must not see, besides the solutions."""
+    paths = [course.settings, course.roster, course.folder / RESULTS] if course else []
+    return [path for path in paths if path and path.exists()]
 
 
 def _store_assignment(book: Gradebook, assignment: Assignment, source: Path, sandbox: str) -> None:
-    book.set_assignment(assignment.name, assignment.config, assignment.handout, str(source), {"sandbox": sandbox})
+    options = {"sandbox": sandbox, "relative source": os.path.relpath(source.resolve(), book.folder.resolve())}
+    book.set_assignment(assignment.name, assignment.config, assignment.handout, str(source), options)
     for name, answer in find_answers(assignment.reference or (), assignment.handout, assignment.answer_cells).items():
         book.set_setting(MODEL_ANSWER + name, re.sub(r"<!--.*?-->", "", answer.text).strip())
 
 
-def _store_missing(book: Gradebook, intake: Intake) -> list[str]:
-    """Returns those who were missing before and have no row now: they left the roster, or submitted by another name."""
-    entries = list(book.entries())
-    submitted = {entry.identity.person for entry in entries if entry.summary} - {Person()}
-    missing = [identity for identity in intake.missing if identity.person not in submitted]
-    current = {identity.student for identity in (*missing, *(entry.identity for entry in intake.entries))}
-    earlier = [entry.identity for entry in entries if not entry.summary and entry.identity.student not in current]
-    gone = [identity.student for identity in earlier if not book.history(identity).changes]
+def _record(book: Gradebook, arrived: list[Graded], key: str) -> None:
     with book.transaction():
-        for identity in missing:
-            book.record_missing(identity)
-        for student in gone:
-            book.remove_missing(student)
-    return gone
-
-
-def _record(book: Gradebook, submission: Submission, result: Result, key: str) -> None:
-    # The grader's own failure is kept under a key that nothing matches, so the next run tries again.
-    book.record(submission, result, "error" if result.status == "error" else result_key(key, submission))
+        for attempt, submission, result in arrived:
+            # The grader's own failure is kept under a key that nothing matches, so the next run tries again.
+            book.attempts.set_result(attempt, submission, result, "error" if result.status == "error" else key)
 
 
 def _workers(assignment: Assignment, options: Options, secrets: list[Path]) -> Workers:
@@ -143,33 +188,22 @@ def _workers(assignment: Assignment, options: Options, secrets: list[Path]) -> W
     return ClusterWorkers(assignment, options.sandbox, options.scheduler)
 
 
-def _submissions(intake: Intake, book: Gradebook, stored: dict[str, str], key: str) -> Iterator[Submission | None]:
-    """Each student's submission that counts. None stands for a stored one whose result is still true."""
-    deadline = book.assignment().config.deadline
-    earlier = dict(stored)
-    for entry in intake.entries:
-        student = entry.identity.student
-        if not (deadline and deadline.lock and student in stored and book.result(student).status == "graded"):
-            earlier.pop(student, None)
-            yield entry.load()
-    # Students from earlier runs are kept up to date too, even if their files aren't given again.
-    for student, old in earlier.items():
-        yield None if old.startswith(f"{key}:") else book.submission(student)
-
-
-def _graded(workers: Workers, submissions: Iterable[Submission]) -> Iterator[tuple[Submission, Result]]:
-    """Results as they arrive. Only a few submissions are in memory at a time."""
-    running: dict[Promise, Submission] = {}
+def _graded(workers: Workers, book: Gradebook, attempts: Iterable[int]) -> Iterator[list[Graded]]:
+    """Results as they arrive, several together if they are waiting. Only a few submissions are in memory."""
+    running: dict[Promise, tuple[int, Submission]] = {}
     finished: queue.SimpleQueue[Promise] = queue.SimpleQueue()
 
-    def collect(leave: int) -> Iterator[tuple[Submission, Result]]:
+    def collect(leave: int) -> Iterator[list[Graded]]:
         while len(running) > leave:
-            promise = finished.get()
-            yield running.pop(promise), promise.result()
+            promises = [finished.get()]
+            while not finished.empty():
+                promises.append(finished.get())
+            yield [(*running.pop(promise), promise.result()) for promise in promises]
 
-    for submission in submissions:
+    for attempt in attempts:
+        submission = book.attempts.submission(attempt)
         promise = workers.submit(submission)
-        running[promise] = submission
+        running[promise] = attempt, submission
         promise.add_done_callback(finished.put)
         yield from collect(2 * workers.capacity)
     yield from collect(0)

@@ -16,21 +16,23 @@ class Summary:
     attention: list[tuple[str, str]]
     broken: dict[str, str]
     unmarked: bool
+    held: int
 
 
 def summary_of(folder: Path) -> Summary:
     scores: dict[str, list[float | None]] = {}
     broken: dict[str, str] = {}
-    attention, unmarked = [], False
+    attention, unmarked, held = [], False, 0
     with Gradebook.open(folder) as book:
         scheme = scheme_of(book)
         for entry, history in book.roll():
             grade = scheme.grade(entry, history)
             scores.setdefault(grade.status, []).append(grade.autograded)
             unmarked |= any(part.source == "unmarked" for part in grade.parts.values())
-            student = entry.identity.student
+            identity, student = entry.identity, entry.identity.student
+            held += bool(identity.held and entry.summary)
             if found := reasons(scheme.config, entry, grade):
-                attention.append((student, " ".join(found)))
+                attention.append((student if identity.unmatched else identity.name, " ".join(found)))
             if grade.status == "error":
                 broken |= {
                     q.id: q.error
@@ -38,7 +40,7 @@ def summary_of(folder: Path) -> Summary:
                     if q.error and grade.scores.get(q.id, 0) is None
                 }
     statuses = [(status, len(values), _mean(values)) for status, values in sorted(scores.items())]
-    return Summary(scheme.config.title, statuses, attention, broken, unmarked)
+    return Summary(scheme.config.title, statuses, attention, broken, unmarked, held)
 
 
 def _mean(values: list[float | None]) -> str:

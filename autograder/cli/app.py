@@ -1,11 +1,14 @@
 """The `autograder` command."""
 
+import os
 import sys
 from typing import Annotated
 
 import typer
 
 from autograder import __version__
+from autograder.cli.assign import assign
+from autograder.cli.attempts import attempts
 from autograder.cli.build import build
 from autograder.cli.check import check
 from autograder.cli.demo import demo
@@ -18,6 +21,7 @@ from autograder.cli.reports import reports
 from autograder.cli.review import review
 from autograder.cli.scaffold import init, new
 from autograder.cli.similarity import similarity
+from autograder.cli.term import backup, term
 from autograder.cli.terminal import plain
 from autograder.cli.validate import validate
 from autograder.errors import UserError
@@ -50,11 +54,18 @@ app.command()(reports)
 app.command()(similarity)
 app.command()(export)
 app.command()(extend)
+app.command()(attempts)
+app.command()(assign)
+app.command()(term)
+app.command()(backup)
 app.command()(gradescope)
 app.command()(doctor)
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() != "utf-8":
+        # Under a locale such as C, a name with an accent could be neither read from a file's name nor written as one.
+        os.execve(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]], os.environ | {"PYTHONUTF8": "1"})
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         app(prog_name="autograder")

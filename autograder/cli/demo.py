@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from autograder.cli.grade import summarise
+from autograder.cli.term import term
 from autograder.cli.terminal import NoSandboxOption, SandboxChoice, SandboxOption, progress_bar, sandbox_for_own_code
 
 
@@ -22,10 +23,12 @@ def demo(
     from concurrent.futures import ThreadPoolExecutor
 
     from autograder.authoring.demo import demo_assignments, write_class
+    from autograder.authoring.demo_term import make_up_marks, write_course_files
     from autograder.batch.run import Options, grade_class
 
     options = Options(sandbox=sandbox_for_own_code(sandbox, no_sandbox))
     folders = demo_assignments(names or [], out)
+    write_course_files(out, students)
     # The next class is made up while this one is graded.
     with ThreadPoolExecutor(1) as ahead:
         classes = ahead.map(lambda f: write_class(f, students, out / f.name / "submissions", options.sandbox), folders)
@@ -35,4 +38,7 @@ def demo(
             with progress_bar(f"Grading {folder.name}") as progress:
                 next(classes)
                 batch = grade_class(str(folder), [results / "submissions"], results, options, progress)
-            summarise(results, batch)
+            make_up_marks(results)
+            summarise(batch)
+    typer.echo()
+    term(out)

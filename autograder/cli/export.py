@@ -5,19 +5,24 @@ from typing import Annotated
 
 import typer
 
+from autograder.cli.terminal import plain, warn
+
 
 def export(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder that `grade` wrote.")],
-    into: Annotated[Path, typer.Option(metavar="SHEET", help="The CSV sheet downloaded from Canvas or Moodle.")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="One assignment's results, or results/ for the term.")],
+    into: Annotated[Path, typer.Option(metavar="SHEET", help="The sheet downloaded from Canvas or Moodle.")],
     out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write the filled sheet.")],
-    column: Annotated[str | None, typer.Option(help="The column to fill. Default: the assignment's title.")] = None,
+    column: Annotated[
+        str | None, typer.Option(help="The column to fill. Default: the assignment's title, or a term's Final grade.")
+    ] = None,
     scale: Annotated[bool, typer.Option("--scale", help="Convert scores to the sheet's full marks.")] = False,
 ) -> None:
     """Fill in the grade sheet from your platform, and zip the reports."""
     from autograder.platforms.export import export
 
     done = export(folder, into, out, column, scale)
-    for warning in done.sheet.warnings:
-        typer.echo(f"Warning: {warning}", err=True)
-    typer.echo(f"Grades:  {out} ({done.sheet.count} filled in under {done.sheet.column})")
-    typer.echo(f"Reports: {done.feedback} ({done.reports})")
+    for warning in done.warnings:
+        warn(warning)
+    for filled in done.columns:
+        typer.echo(plain(f"Grades:  {out} ({len(filled.cells)} filled in under {filled.title})"))
+    typer.echo(plain(f"Reports: {done.feedback} ({done.reports})"))

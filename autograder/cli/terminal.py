@@ -27,6 +27,8 @@ SandboxOption = Annotated[
 NoSandboxOption = Annotated[
     bool, typer.Option("--no-sandbox", help="Run notebooks with all of your own rights. Only for code that you trust.")
 ]
+STUDENT_HELP = "Their name, login, id or email, or their row in grades.csv."
+Student = Annotated[str, typer.Argument(help=STUDENT_HELP)]
 Names = Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="Assignments. By default, all of them.")]
 
 
@@ -66,6 +68,8 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     from rich.table import Table
 
     drawn = Table(*headings, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for column in drawn.columns:
+        column.overflow = "fold"
     for row in rows:
         drawn.add_row(*map(plain, row))
     Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 120).print(drawn)

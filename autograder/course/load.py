@@ -1,17 +1,15 @@
 """Finds a course's assignments and loads them."""
 
-import difflib
 import re
-import tomllib
 from collections.abc import Sequence
 from pathlib import Path
-
-from pydantic import ValidationError
 
 from autograder.course.assignment import Assignment
 from autograder.course.config import Config, Limits, Question
 from autograder.course.deadline import Deadline
-from autograder.course.source import read_source, read_text, source_path
+from autograder.course.source import read_source, source_path
+from autograder.course.term import zone_around
+from autograder.course.toml import read_toml, where
 from autograder.course.variants import read_variants
 from autograder.errors import UserError
 
@@ -51,7 +49,7 @@ def load_assignment(folder: Path) -> Assignment:
     for name in config.data:
         path = course / "data" / name
         if not path.exists() or not path.resolve().is_relative_to((course / "data").resolve()):
-            raise UserError(f"{_where(settings, ['data'])}: there is no `{name}` in {course / 'data'}.")
+            raise UserError(f"{where(settings, ['data'])}: there is no `{name}` in {course / 'data'}.")
         for file in sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]:
             supplied[file.relative_to(course).as_posix()] = file
     source = read_source(folder)
@@ -59,7 +57,7 @@ def load_assignment(folder: Path) -> Assignment:
     for name in sorted(written ^ source.answer_cells.keys()):
         if name in written:
             raise UserError(
-                f"{_where(settings, ['questions', name])}: the written question `{name}` has no answer cell. "
+                f"{where(settings, ['questions', name])}: the written question `{name}` has no answer cell. "
                 f"Put its model answer in a Markdown cell, between `<!-- BEGIN SOLUTION {name} -->` "
                 "and `<!-- END SOLUTION -->`."
             )
@@ -81,49 +79,15 @@ def load_assignment(folder: Path) -> Assignment:
 
 
 def read_config(path: Path) -> Config:
-    try:
-        config = Config.model_validate(tomllib.loads(read_text(path)))
-    except tomllib.TOMLDecodeError as error:
-        line = re.search(r"line (\d+)", str(error))
-        raise UserError(f"{path}:{line[1] if line else 1}: this is not valid TOML. {error}") from None
-    except ValidationError as error:
-        problems = []
-        # A misspelt key is also a missing one, and the first is the cause.
-        for item in sorted(error.errors(), key=lambda item: item["type"] == "missing"):
-            where = _where(path, item["loc"][:-1] if item["type"] == "missing" else item["loc"])
-            problems.append(f"{where}: {_problem(item['type'], item['loc'], item['msg'])}")
-        raise UserError("\n".join(problems)) from None
+    config = read_toml(path, Config, [Limits, Question, Deadline], context=zone_around(path.parent))
     if len(config.questions) > MAX_QUESTIONS:
         raise UserError(f"{path} has {len(config.questions)} questions; the limit is {MAX_QUESTIONS}.")
     for name, question in config.questions.items():
-        where = _where(path, ["questions", name])
+        line = where(path, ["questions", name])
         if name in _OWN_COLUMNS or not re.fullmatch(r"\w[\w.-]*", name):
             raise UserError(
-                f"{where}: a question's id is made of letters, digits, _ and -, and isn't one of {_OWN_COLUMNS}."
+                f"{line}: a question's id is made of letters, digits, _ and -, and isn't one of {_OWN_COLUMNS}."
             )
         if question.rubric and not question.written:
-            raise UserError(f"{where}: only a question with `written = true` has a rubric.")
+            raise UserError(f"{line}: only a question with `written = true` has a rubric.")
     return config
-
-
-def _problem(kind: str, location: Sequence[str | int], message: str) -> str:
-    key = ".".join(map(str, location))
-    if kind == "missing":
-        return f"`{key}` is missing."
-    if kind != "extra_forbidden":
-        return f"`{key}`: {message.removeprefix('Value error, ')}"
-    known = [name for model in (Config, Limits, Question, Deadline) for name in model.model_fields]
-    close = difflib.get_close_matches(str(location[-1]).casefold(), known, 1)
-    if close == [location[-1]]:
-        return f"`{location[-1]}` doesn't belong under [{'.'.join(map(str, location[:-1]))}]."
-    return f"unknown key `{key}`." + (f" Did you mean `{close[0]}`?" if close else "")
-
-
-def _where(path: Path, location: Sequence[str | int]) -> str:
-    """The line of a key. tomllib keeps no positions, so this follows the key's parts down the file."""
-    lines, found = read_text(path).split("\n"), 0
-    for part in location:
-        key = re.compile(rf"^[^#]*?(?<![\w-]){re.escape(str(part))}[\"']?\s*[=.\]]")
-        if isinstance(part, str):
-            found = next((i for i in range(found, len(lines)) if key.search(lines[i])), found)
-    return f"{path}:{found + 1}"

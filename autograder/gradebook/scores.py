@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, tzinfo
 from typing import Literal, NamedTuple
 
 from autograder.course.config import Config
@@ -23,7 +23,7 @@ class Part(NamedTuple):
     source: Source
     comment: str = ""
     ticked: tuple[RubricEdit, ...] = ()
-    stale: bool = False  # an override of work that has since been replaced
+    stale: str = ""  # what has changed since staff set this score, so that they must confirm it
     missed: tuple[RubricEdit, ...] = ()
 
 
@@ -41,6 +41,10 @@ class Grade:
     comment: str
     extension: datetime | None
     doubted: bool  # the grader would not vouch for the scores, and staff have not yet
+    acceptable: bool  # and there are scores for them to accept
+    due: datetime | None  # with any extension or extra days
+    slip_days: int
+    slip_days_left: int | None
 
 
 def grades(book: Gradebook) -> Iterator[Grade]:
@@ -52,8 +56,9 @@ def grades(book: Gradebook) -> Iterator[Grade]:
 class Scheme:
     """The marking scheme in force: the assignment's config and what staff decided for the whole class."""
 
-    def __init__(self, config: Config, policy: History) -> None:
+    def __init__(self, config: Config, policy: History, zone: tzinfo | None = None) -> None:
         self.config = config
+        self.zone = zone
         self.policy = policy
         questions = config.questions
         self.rubrics: dict[str, Rubric] = {
@@ -73,9 +78,12 @@ class Scheme:
         automatic = [score for name, score in known.items() if name not in self.rubrics]
         doubted = _is_doubted(entry, counted, history)
         status, cause = _status(result, counted, doubted)
+        if identity.held and result and status in ("graded", "needs-review"):
+            status, cause = "needs-review", "Staff have yet to confirm that this is the work that counts."
         extension = extension_of(identity.student, history)
-        deadline = self.config.deadline
-        penalty = deadline.penalty(identity.submitted_at, extension) if deadline and result else 0.0
+        deadline, allowance = self.config.deadline, entry.allowance
+        due = deadline.own_due(extension, allowance.extra_days, self.zone) if deadline else None
+        penalty = deadline.penalty(identity.submitted_at, due, allowance.slip_days) if deadline else 0.0
         comment = history.latest(Comment)
         return Grade(
             identity=identity,
@@ -90,6 +98,10 @@ class Scheme:
             comment=comment.text if comment else "",
             extension=extension,
             doubted=doubted,
+            acceptable=doubted and bool(judged),
+            due=due,
+            slip_days=allowance.slip_days,
+            slip_days_left=allowance.slip_days_left,
         )
 
     def _part(self, name: str, entry: Entry, judged: dict[str, float | None], history: History) -> Part:
@@ -100,7 +112,7 @@ class Scheme:
             return Part(self.config.questions[name].points, "full-marks", drop.reason)
         override = history.latest(Override, name)
         if override and override.score is not None:
-            return Part(override.score, "override", override.reason, stale=override.digest != entry.digest(name))
+            return Part(override.score, "override", override.reason, stale=self._change_since(override, name, entry))
         if rubric := self.rubrics.get(name):
             if mark := mark_of(name, entry.digest(name), history):
                 return Part(
@@ -117,13 +129,27 @@ class Scheme:
             return Part(_tidy(score), "tests")
         return Part(None, "error" if name in judged else "absent")
 
+    def _change_since(self, override: Override, name: str, entry: Entry) -> str:
+        given, points = override.score or 0.0, self.config.questions[name].points
+        tests_give = entry.summary.scores.get(name) if entry.summary else None
+        if override.digest != entry.digest(name):
+            return f"The work has changed since staff set the score of {name}."
+        if given > points:
+            return f"Staff gave {given:g} for {name}, which is now out of {points:g}."
+        if tests_give is not None and tests_give != override.tests_gave and _tidy(tests_give) != given:
+            return f"Staff gave {given:g} for {name}, and the tests now give {_tidy(tests_give):g}."
+        return ""
+
 
 def scheme_of(book: Gradebook) -> Scheme:
-    return Scheme(book.assignment().config, book.policy())
+    return Scheme(book.assignment().config, book.policy(), book.zone())
 
 
 def is_readable(entry: Entry) -> bool:
-    return entry.summary is not None and entry.summary.status != "unreadable"
+    result = entry.summary
+    if result is None or result.status == "unreadable":
+        return False
+    return result.status != "error" or bool(result.scores)
 
 
 def _is_doubted(entry: Entry, parts: dict[str, Part], history: History) -> bool:
@@ -133,7 +159,8 @@ def _is_doubted(entry: Entry, parts: dict[str, Part], history: History) -> bool:
     if result.status == "error" and result.errors:
         return False  # the fault lies in those questions alone
     settled = all(part.source in ("override", "mark", "full-marks") for part in parts.values())
-    return not settled and history.latest(Acceptance) != Acceptance(digest=entry.digest())
+    accepted = bool(result.scores) and history.latest(Acceptance) == Acceptance(digest=entry.digest())
+    return not settled and not accepted
 
 
 def _status(result: Summary | None, parts: dict[str, Part], doubted: bool) -> tuple[Status, str]:
@@ -149,8 +176,8 @@ def _status(result: Summary | None, parts: dict[str, Part], doubted: bool) -> tu
         return "needs-review", result.cause
     if broken := [name for name in unknown if parts[name].source != "unmarked"]:
         return "error", f"The grader has no score for {', '.join(broken)}."
-    if stale := [name for name, part in parts.items() if part.stale]:
-        return "needs-review", f"The work has changed since staff set the score of {', '.join(stale)}."
+    if stale := [part.stale for part in parts.values() if part.stale]:
+        return "needs-review", " ".join(stale)
     if unknown:
         return "needs-review", f"Waiting to be marked: {', '.join(unknown)}."
     return "graded", ""

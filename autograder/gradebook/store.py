@@ -1,27 +1,41 @@
-"""The gradebook: submissions, their results, and the log of what staff decided."""
+"""The gradebook: the rows of the class, their work, and the log of what staff decided."""
 
 import json
-import sqlite3
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, tzinfo
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from autograder.course.config import Config
 from autograder.errors import UserError
-from autograder.gradebook import database
-from autograder.gradebook.answers import Answer, answers_and_digests
-from autograder.gradebook.changes import ALL, KINDS, Change, Extension, History, Mark, Reveal, extension_of, is_revealed
-from autograder.gradebook.database import to_json
+from autograder.gradebook.answers import Answer
+from autograder.gradebook.attempts import Attempts
+from autograder.gradebook.changes import (
+    ALL,
+    KINDS,
+    Change,
+    Decision,
+    Extension,
+    History,
+    Mark,
+    Override,
+    Reveal,
+    is_revealed,
+)
+from autograder.gradebook.database import VERSION, Database
+from autograder.gradebook.roll import ATTEMPT
 from autograder.gradebook.rubric import carried_over, rubric_of
-from autograder.gradebook.summary import Summary, notes_of, summary_of
+from autograder.gradebook.summary import Summary
 from autograder.notebook.cells import Cell, Notebook
 from autograder.results import Record, Result
 from autograder.submission import Identity, Submission
+from autograder.times import zone_named
 
 MODEL_ANSWER = "model answer to "  # with a question's id, the name of a setting
+TIMEZONE = "timezone"
 
 
 @dataclass(frozen=True)
@@ -33,34 +47,59 @@ class StoredAssignment:
     options: dict[str, str]
 
 
+class Allowance(NamedTuple):
+    """What the term grants one student on this assignment."""
+
+    extra_days: int = 0
+    slip_days: int = 0  # spent here
+    slip_days_left: int | None = None  # after this assignment; None if the course has none
+
+
 @dataclass(frozen=True)
 class Entry:
     """One row of the class."""
 
     number: int  # never changes, and stands for the student in a URL
     identity: Identity
-    summary: Summary | None  # None if nothing was submitted
+    summary: Summary | None  # of the attempt that counts; None if nothing was submitted
     digests: dict[str, str]
+    attempt: int | None = None
+    subject: str = ""  # the person or sender
+    subjects: tuple[str, ...] = ()  # with all their files' senders and attempts
+    allowance: Allowance = Allowance()
 
     def digest(self, question: str = ALL) -> str:
         return self.digests.get(question) or self.digests.get(ALL, "")
+
+    @property
+    def attempts(self) -> list[int]:
+        return sorted(int(each.removeprefix(ATTEMPT)) for each in self.subjects if each.startswith(ATTEMPT))
 
 
 class Gradebook:
     """Each write is its own commit, unless it is inside `transaction()`."""
 
-    def __init__(self, folder: Path, connection: sqlite3.Connection) -> None:
+    def __init__(self, folder: Path, database: Database) -> None:
         self.folder = folder
-        self._path = folder / database.FILENAME
-        self._connection = connection
+        self.database = database
+        self.attempts = Attempts(database)
         self._parsed: tuple[str, StoredAssignment] | None = None
 
     @classmethod
     def open(cls, folder: Path, create: bool = False) -> Self:
-        return cls(folder, database.connect(folder, create))
+        book = cls(folder, Database(folder, create))
+        try:
+            if book.database.version() < VERSION:
+                from autograder.gradebook.migration import migrate
+
+                migrate(book)
+        except BaseException:
+            book.close()
+            raise
+        return book
 
     def close(self) -> None:
-        self._connection.close()
+        self.database.close()
 
     def __enter__(self) -> Self:
         return self
@@ -69,7 +108,7 @@ class Gradebook:
         self.close()
 
     def transaction(self) -> AbstractContextManager[None]:
-        return database.transaction(self._connection, self._path)
+        return self.database.transaction()
 
     def set_assignment(
         self, name: str, config: Config, handout: Notebook, source: str, options: dict[str, str]
@@ -90,9 +129,10 @@ class Gradebook:
         if not stored:
             raise UserError(f"Nothing has been graded into {self.folder} yet. Run `autograder grade` first.")
         if self._parsed is None or self._parsed[0] != stored:
-            name, config, cells, source, options = json.loads(stored)
-            handout = tuple(Cell(*cell) for cell in cells)
-            self._parsed = stored, StoredAssignment(name, Config.model_validate_json(config), handout, source, options)
+            with self.database.explained():
+                name, settings, cells, source, options = json.loads(stored)
+                config, handout = Config.model_validate_json(settings), tuple(Cell(*cell) for cell in cells)
+            self._parsed = stored, StoredAssignment(name, config, handout, source, options)
         return self._parsed[1]
 
     def _carry_rubrics(self, before: Config, after: Config) -> None:
@@ -105,56 +145,17 @@ class Gradebook:
                     self.decide(edit, question=name, author="assignment.toml")
 
     def setting(self, name: str) -> str:
-        rows = self._read("SELECT value FROM settings WHERE name = ?", name)
-        return rows[0][0] if rows else ""
+        return self.database.setting(name)
 
     def set_setting(self, name: str, value: str) -> None:
-        self._write("REPLACE INTO settings VALUES (?, ?)", name, value)
+        self.database.set_setting(name, value)
 
-    def record(self, submission: Submission, result: Result, key: str) -> None:
-        student = submission.identity.student
-        answers, digests = answers_and_digests(submission, result)
-        whole = to_json(result.model_dump(exclude_defaults=True))
-        rest = to_json(submission.model_dump(exclude={"identity", "content", "files"}))
-        with self.transaction():
-            self._write(
-                "INSERT INTO students (student, identity, key, summary, digests) VALUES (?1, ?2, ?3, ?4, ?5) "
-                "ON CONFLICT (student) DO UPDATE SET identity = ?2, key = ?3, summary = ?4, digests = ?5",
-                student,
-                submission.identity.model_dump_json(),
-                key,
-                to_json(summary_of(result, notes_of(submission, result))),
-                json.dumps(digests),
-            )
-            self._write("REPLACE INTO work VALUES (?, ?, ?, ?)", student, whole, rest, submission.content)
-            self._write("DELETE FROM files WHERE student = ?", student)
-            for path, content in submission.files.items():
-                self._write("INSERT INTO files VALUES (?, ?, ?)", student, path, content)
-            self._write("DELETE FROM answers WHERE student = ?", student)
-            for question, answer in answers.items():
-                self._write("INSERT INTO answers VALUES (?, ?, ?, ?)", question, student, answer.text, answer.plots)
-
-    def update_identity(self, identity: Identity) -> None:
-        self._write(
-            "UPDATE students SET identity = ?1 WHERE student = ?2 AND identity != ?1",
-            identity.model_dump_json(),
-            identity.student,
-        )
-
-    def record_missing(self, identity: Identity) -> None:
-        self._write(
-            "INSERT INTO students (student, identity) VALUES (?1, ?2) "
-            "ON CONFLICT (student) DO UPDATE SET identity = ?2 WHERE summary IS NULL",
-            identity.student,
-            identity.model_dump_json(),
-        )
-
-    def remove_missing(self, student: str) -> None:
-        self._write("DELETE FROM students WHERE student = ? AND summary IS NULL", student)
-
-    def keys(self) -> dict[str, str]:
-        """What each stored result was computed from. Missing students have none."""
-        return dict(self._read("SELECT student, key FROM students WHERE key IS NOT NULL"))
+    def zone(self) -> tzinfo | None:
+        """For a time that names none: the course's zone, or else the deadline's offset."""
+        if name := self.setting(TIMEZONE):
+            return zone_named(name)
+        deadline = self.assignment().config.deadline
+        return deadline.due.tzinfo if deadline else None
 
     def entries(self) -> Iterator[Entry]:
         """Every student, sorted. It reads in pages, so the caller may write meanwhile."""
@@ -169,51 +170,61 @@ class Gradebook:
     def numbered(self, number: int) -> Entry | None:
         return next(iter(self._entries("WHERE number = ?", number)), None)
 
+    def counting(self, attempt: int) -> list[Entry]:
+        """The students for whom this attempt counts."""
+        return self._entries("WHERE attempt = ?", attempt)
+
     def _entries(self, clause: str, *values: object) -> list[Entry]:
-        rows = self._read(f"SELECT number, identity, summary, digests FROM students {clause}", *values)
-        return [
-            Entry(
-                number,
-                Identity.model_validate_json(identity),
-                Summary(*json.loads(summary)) if summary else None,
-                json.loads(digests),
-            )
-            for number, identity, summary, digests in rows
-        ]
+        rows = self.database.read(
+            "SELECT number, identity, summary, digests, attempt, subject, subjects, allowance "
+            f"FROM students LEFT JOIN attempts ON attempt = id {clause}",
+            *values,
+        )
+        with self.database.explained():
+            return [_entry(*row) for row in rows]
+
+    def set_allowance(self, entry: Entry, allowance: Allowance) -> None:
+        self.database.write("UPDATE students SET allowance = ? WHERE number = ?", json.dumps(allowance), entry.number)
 
     def submission(self, student: str) -> Submission:
-        identity, rest, content = self._work("identity, submission, content", student)
-        files = dict(self._read("SELECT path, content FROM files WHERE student = ? ORDER BY rowid", student))
-        return Submission(identity=json.loads(identity), content=content, files=files, **json.loads(rest))
+        return self.attempts.submission(self._attempt_of(student))
 
     def result(self, student: str) -> Result:
-        return Result.model_validate_json(self._work("result", student)[0])
+        return self.attempts.result(self._attempt_of(student))
 
-    def _work(self, columns: str, student: str) -> Any:
-        rows = self._read(f"SELECT {columns} FROM work JOIN students USING (student) WHERE student = ?", student)
+    def _attempt_of(self, student: str) -> int:
+        rows = self.database.read("SELECT attempt FROM students WHERE student = ? AND attempt NOT NULL", student)
         if not rows:
             raise UserError(f"{self.folder} holds no submission from {student}. See grades.csv for the names.")
-        return rows[0]
+        return rows[0][0]
 
     def answers(self, question: str) -> dict[str, Answer]:
-        rows = self._read("SELECT student, text, plots FROM answers WHERE question = ?", question)
-        return {student: Answer(text, plots) for student, text, plots in rows}
+        query = "SELECT student, text, plots FROM students JOIN answers USING (attempt) WHERE question = ?"
+        return {student: Answer(text, plots) for student, text, plots in self.database.read(query, question)}
 
     def decide(self, decision: Record, student: str = ALL, question: str = ALL, author: str = "") -> None:
-        self._write(
-            "INSERT INTO changes (at, author, student, question, kind, value) VALUES (?, ?, ?, ?, ?, ?)",
+        """An extension is the person's. Any other decision goes with the work, which a group shares."""
+        subject = ALL
+        if student != ALL:
+            entry = self.entry(student)
+            if entry is None:
+                raise UserError(f"{self.folder} has no student {student}. See grades.csv for the names.")
+            is_personal = isinstance(decision, Extension) or entry.attempt is None
+            subject = entry.subject if is_personal else f"{ATTEMPT}{entry.attempt}"
+            if isinstance(decision, Override) and entry.summary:
+                decision = decision.model_copy(update={"tests_gave": entry.summary.scores.get(question)})
+        self.log_under(subject, decision, question, author)
+
+    def log_under(self, subject: str, decision: Record, question: str = ALL, author: str = "") -> None:
+        self.database.write(
+            "INSERT INTO changes (at, author, subject, question, kind, value) VALUES (?, ?, ?, ?, ?, ?)",
             datetime.now(UTC).isoformat(timespec="seconds"),
             author,
-            student,
+            subject,
             question,
             type(decision).__name__,
             decision.model_dump_json(exclude_defaults=True),
         )
-
-    def set_extension(self, student: str, due: datetime | None) -> None:
-        with self.transaction():
-            if due != extension_of(student, History(self._changes("WHERE student = ?", student))):
-                self.decide(Extension(due=due), student)
 
     def set_revealed(self, revealed: bool) -> None:
         with self.transaction():
@@ -222,40 +233,72 @@ class Gradebook:
 
     def policy(self) -> History:
         """What staff decided for the whole class."""
-        return History(self._changes("WHERE student = ?", ALL))
+        return History(self._changes("WHERE subject = ?", ALL))
 
     def history(self, identity: Identity) -> History:
-        """What staff decided about a student's work, which the members of a group share."""
-        team = (identity.student, *identity.group)
-        return History(self._changes(f"WHERE student IN ({', '.join('?' * len(team))})", *team))
+        """What staff decided about a student and their work."""
+        subjects = "SELECT listed.value FROM students, json_each(subjects) AS listed WHERE student = ?"
+        changes = self._changes(f"WHERE subject IN ({subjects})", identity.student)
+        return History(replace(change, student=identity.student) for change in changes)
 
     def roll(self, question: str | None = None) -> Iterator[tuple[Entry, History]]:
         """Every student with their history, or with only the part of it that concerns one question."""
-        by_student: dict[str, list[Change[Record]]] = {}
-        for change in self._changes("WHERE ?1 IS NULL OR question = ?1", question):
-            by_student.setdefault(change.student, []).append(change)
+        changes = _by_subject(self._changes("WHERE ?1 IS NULL OR question = ?1", question))
         for entry in self.entries():
-            team = {entry.identity.student, *entry.identity.group}
-            changes = [change for student in team for change in by_student.get(student, [])]
-            yield entry, History(sorted(changes, key=lambda change: change.id))
+            yield entry, history_of(changes, entry.subjects, entry.identity.student)
+
+    def changes_by_subject(self, kind: type[Decision]) -> dict[str, list[Change[Decision]]]:
+        return _by_subject(self._changes("WHERE kind = ?", kind.__name__))
 
     def log(self, first: int, last: int) -> Sequence[Change[Record]]:
-        return self._changes("WHERE id BETWEEN ? AND ?", first, last)
+        """A change names one student whom it now concerns, or else its subject."""
+        changes = self._changes("WHERE id BETWEEN ? AND ?", first, last)
+        students = dict(self.database.read("SELECT listed.value, student FROM students, json_each(subjects) AS listed"))
+        return [replace(change, student=students.get(change.student, change.student)) for change in changes]
 
     def last_change(self) -> int:
-        return self._read("SELECT coalesce(max(id), 0) FROM changes")[0][0]
+        return self.database.read("SELECT coalesce(max(id), 0) FROM changes")[0][0]
 
-    def _changes(self, clause: str, *values: object) -> list[Change[Record]]:
-        rows = self._read(f"SELECT * FROM changes {clause} ORDER BY id", *values)
-        return [
-            Change(number, at, author, student, question, KINDS[kind].model_validate_json(value))
-            for number, at, author, student, question, kind, value in rows
-        ]
+    def _changes(self, clause: str, *values: object) -> list[Change[Any]]:
+        """Each has its subject in place of a student."""
+        rows = self.database.read(f"SELECT * FROM changes {clause} ORDER BY id", *values)
+        with self.database.explained():
+            return [
+                Change(number, at, author, subject, question, KINDS[kind].model_validate_json(value))
+                for number, at, author, subject, question, kind, value in rows
+            ]
 
-    def _read(self, query: str, *values: object) -> list[Any]:
-        with database.explained(self._path):
-            return self._connection.execute(query, values).fetchall()
 
-    def _write(self, statement: str, *values: object) -> None:
-        with self.transaction():
-            self._connection.execute(statement, values)
+def history_of(changes: Mapping[str, Sequence[Change[Any]]], subjects: Iterable[str], student: str = "") -> History:
+    own = [change for subject in subjects for change in changes.get(subject, ())]
+    own.sort(key=lambda change: change.id)
+    return History(Change(each.id, each.at, each.author, student, each.question, each.value) for each in own)
+
+
+def _by_subject(changes: Iterable[Change[Decision]]) -> dict[str, list[Change[Decision]]]:
+    by_subject = defaultdict(list)
+    for change in changes:
+        by_subject[change.student].append(change)
+    return by_subject
+
+
+def _entry(
+    number: int,
+    identity: str,
+    summary: str | None,
+    digests: str | None,
+    attempt: int | None,
+    subject: str,
+    subjects: str,
+    allowance: str | None,
+) -> Entry:
+    return Entry(
+        number,
+        Identity.model_validate_json(identity),
+        Summary(*json.loads(summary)) if summary else None,
+        json.loads(digests or "{}"),
+        attempt,
+        subject,
+        tuple(json.loads(subjects)),
+        Allowance(*json.loads(allowance or "[]")),
+    )

@@ -2,132 +2,97 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from datetime import tzinfo
 from functools import partial
 from pathlib import Path
 
 from autograder.course.assignment import Assignment
-from autograder.course.deadline import Deadline
-from autograder.errors import UserError
+from autograder.errors import UserError, listed
 from autograder.intake.choose import Chooser
-from autograder.intake.claim import Claim, unused
-from autograder.intake.enrol import enrol
-from autograder.intake.layout import Layout
+from autograder.intake.claim import Claim
+from autograder.intake.contents import Contents
+from autograder.intake.layout import Splitter
 from autograder.intake.likeness import Handout
-from autograder.intake.names import listed
-from autograder.intake.roster import read_roster
-from autograder.intake.tree import Archives, Node, scan, walk
-from autograder.results import Note
-from autograder.submission import Identity, Submission
+from autograder.intake.tree import Archives, Node, scan
+from autograder.people.names import Vocabulary
+from autograder.submission import Receipt, Sender, Submission
 
 
 @dataclass(frozen=True)
-class Entry:
-    identity: Identity
-    size: int
+class Found:
+    receipt: Receipt
+    folder: str  # the folder or zip that it lies in
     load: Callable[[], Submission]  # reads the files; a bad submission comes back with `problem` set
 
 
 @dataclass(frozen=True)
 class Intake:
-    entries: list[Entry]
-    missing: list[Identity]
+    found: list[Found]
+    absent: list[Sender]  # whom the download lists with no work
     warnings: list[str]
 
 
 @contextmanager
 def find_submissions(
-    paths: Sequence[Path], assignment: Assignment, roster: Path | None = None, ignore: Sequence[Path] = ()
+    paths: Sequence[Path],
+    assignment: Assignment,
+    ignore: Sequence[Path] = (),
+    layouts: Mapping[Path, str] | None = None,
+    zone: tzinfo | None = None,
 ) -> Iterator[Intake]:
-    """Entries can be loaded, from one thread, until the block ends. Nothing is unpacked to disk."""
-    people = read_roster(roster) if roster else None
+    """What is found can be loaded, from one thread, until the block ends. Nothing is unpacked to disk."""
     handout = Handout(assignment.handout)
     with closing(Archives()) as archives:
-        layout = Layout(assignment, archives, handout)
-        layout.add(_roots(paths, [*ignore, *([roster] if roster else [])]))
-        warnings, missing = layout.warnings, layout.absent
-        if layout.passed_over:
-            warnings.append(f"Passed over, since it is not a notebook: {listed(layout.passed_over)}.")
-        if not layout.claims:
+        contents = Contents(archives, handout, Vocabulary(assignment.name, assignment.config.title))
+        splitter = Splitter(assignment, contents, zone)
+        unique: dict[str, Claim] = {}  # a file may be given both by itself and in its folder
+        for layout, roots in _roots(paths, ignore, layouts or {}).items():
+            unique |= {claim.receipt.origin: claim for claim in splitter.split(roots, layout)}
+        claims = list(unique.values())
+        warnings = _warnings(splitter)
+        if not claims:
             raise UserError(
                 f"There are no submissions in {listed([str(path) for path in paths])}. "
                 + " ".join([*warnings, "Give notebooks, a folder or zip of them, or your platform's download."])
             )
-        claims = _one_for_each_student(layout.claims, warnings)
-        if people:
-            claims, missing = enrol(claims, people, assignment, warnings)
-        warnings += _unknown_times(claims, assignment.config.deadline)
         chooser = Chooser(assignment, archives, handout)
-        entries = [
-            Entry(claim.identity, sum(file.size for _, file in walk(claim.nodes)), partial(chooser.load, claim))
-            for claim in sorted(claims, key=lambda claim: claim.identity.student)
-        ]
-        submitted = {entry.identity.student for entry in entries}
-        missing = [identity for identity in missing if identity.student not in submitted]
-        yield Intake(entries, sorted(missing, key=lambda identity: identity.student), warnings)
+        claims.sort(key=lambda claim: (claim.receipt.senders[0].label, claim.receipt.origin))
+        found = [Found(claim.receipt, claim.folder, partial(chooser.load, claim)) for claim in claims]
+        yield Intake(found, splitter.absent, warnings)
 
 
-def one_submission(folder: Path, identity: Identity, assignment: Assignment) -> Submission:
-    """For a platform that says whose a folder is: nothing in it can then pass for another student."""
+def one_submission(path: Path, assignment: Assignment) -> Submission:
+    """A file, folder or zip that is known to be one student's: nothing in it can pass for another's."""
+    root = scan(path, frozenset())
+    if path.is_dir():
+        root = replace(root, name="submission")
+    receipt = Receipt(senders=(Sender(label=root.name),), origin=str(path))
     with closing(Archives()) as archives:
-        claim = Claim(identity, str(folder), (replace(scan(folder, frozenset()), name="submission"),))
-        return Chooser(assignment, archives, Handout(assignment.handout)).load(claim)
+        return Chooser(assignment, archives, Handout(assignment.handout)).load(Claim(receipt, "", (root,)))
 
 
-def _roots(paths: Sequence[Path], ignore: Sequence[Path]) -> list[Node]:
+def _roots(paths: Sequence[Path], ignore: Sequence[Path], layouts: Mapping[Path, str]) -> dict[str, list[Node]]:
+    """The trees at these paths, by their layout."""
     ignored = frozenset(os.path.realpath(path) for path in ignore)
-    roots = {}
-    for path in paths:
+    roots = defaultdict(list)
+    for real, path in {os.path.realpath(path): path for path in paths}.items():
         if not (path.is_file() or path.is_dir()):
             raise UserError(f"There is no file or folder at {path}. Check the path to the submissions.")
-        if (real := os.path.realpath(path)) not in ignored:
-            roots[real] = scan(path, ignored)
-    return list(roots.values())
+        if real not in ignored:
+            roots[layouts.get(path, "auto")].append(scan(path, ignored))
+    return roots
 
 
-def _one_for_each_student(claims: list[Claim], warnings: list[str]) -> list[Claim]:
-    """A platform's id proves that two claims are one student's. A file's name does not."""
-    by_id: dict[tuple[str, str], list[Claim]] = defaultdict(list)
-    for claim in claims:
-        who = claim.identity
-        key = (who.person.email or who.person.id) if who.platform in ("canvas", "gradescope") else ""
-        by_id[who.platform, key or (who.student if who.platform else claim.origin)].append(claim)
-    unique: dict[str, Claim] = {}
-    # Of namesakes, the one nearest the top keeps the plain name, so that a new subfolder renames nobody.
-    for claim in sorted(map(_latest, by_id.values()), key=lambda claim: claim.origin.count("/")):
-        name = claim.identity.student
-        if name in unique:
-            other, name = unique[name], f"{name} ({Path(claim.origin).parent.name})"
-            name = unused(name, unique)
-            warnings.append(
-                f"{other.origin} and {claim.origin} have one name, so the second is graded as {name}. "
-                "Rename it if they are two students; if they are one, remove the older."
-            )
-            claim = replace(claim, identity=claim.identity.model_copy(update={"student": name}))
-        unique[name] = claim
-    return list(unique.values())
-
-
-def _latest(claims: list[Claim]) -> Claim:
-    latest = max(reversed(claims), key=lambda claim: claim.sequence)
-    if len({claim.origin for claim in claims}) == 1:
-        return latest
-    note = Note(kind="skipped", message=f"This work was downloaded {len(claims)} times. The latest was graded.")
-    return replace(latest, notes=(note,))
-
-
-def _unknown_times(claims: list[Claim], deadline: Deadline | None) -> list[str]:
-    untimed = [claim.identity for claim in claims if claim.identity.submitted_at is None]
-    if not deadline or not deadline.penalty_per_day or not untimed:
-        return []
-    advice = "To apply the deadline, give --roster a `submitted at` column."
+def _warnings(splitter: Splitter) -> list[str]:
     warnings = []
-    if late := [identity.student for identity in untimed if identity.late]:
+    if passed_over := [node.origin for node in splitter.passed_over]:
+        warnings.append(f"Passed over, since it is not a notebook: {listed(passed_over)}.")
+    if modules := [file.origin for file in splitter.modules]:
         warnings.append(
-            f"Canvas calls these late without saying how late, so they lose nothing: {listed(late)}. {advice}"
+            f"Not graded, since it doesn't look like this assignment: {listed(modules)}. "
+            "Notebooks beside it can import it. If it is a student's work, put it in a folder with their name."
         )
-    if others := sum(identity.platform != "canvas" for identity in untimed):
-        warnings.append(f"{others} of the submissions carry no time, so they count as on time. {advice}")
     return warnings

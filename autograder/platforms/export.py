@@ -1,45 +1,130 @@
-"""Sends a gradebook back to the platform: the filled sheet and the feedback zip."""
+"""Sends grades back to the platform: the filled sheet and the feedback zip."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
-from autograder.errors import UserError
-from autograder.gradebook.scores import grades
+from autograder.course.term import Weighting
+from autograder.errors import UserError, listed
+from autograder.files import whole
+from autograder.gradebook.database import FILENAME
+from autograder.gradebook.scores import grades, scheme_of
 from autograder.gradebook.store import Gradebook
-from autograder.intake.match import match
-from autograder.intake.names import Vocabulary, listed
-from autograder.intake.roster import read_roster
-from autograder.platforms.feedback import write_feedback
-from autograder.platforms.files import whole
-from autograder.platforms.sheet import Filled, fill, find_column
+from autograder.people.link import link
+from autograder.people.match import Match
+from autograder.people.names import Vocabulary
+from autograder.people.roster import Roster, read_roster
+from autograder.platforms.feedback import feedback_files, write_feedback
+from autograder.platforms.sheet import Filled, NoColumn, Total, fill, find_column, full_marks, grade_column
+from autograder.reports.outputs import write_outputs
+from autograder.term.allowances import grant_around
+from autograder.term.books import open_term
+from autograder.term.finals import Standing, standings
+
+FINAL_TITLES = ("Final grade", "Final", "Course grade")
+
+Outcome = tuple[list[Filled], list[str], dict[str, Path]]  # the columns, warnings, and the zip's files
 
 
 @dataclass(frozen=True)
 class Exported:
-    sheet: Filled
+    columns: list[Filled]
+    warnings: list[str]
     feedback: Path
     reports: int
 
 
 def export(folder: Path, into: Path, out: Path, column: str | None = None, scale: bool = False) -> Exported:
-    if out.resolve() in (into.resolve(), (folder / "grades.csv").resolve()):
+    """`folder` holds one gradebook, or a term's. For a term, `column` names the final grade's."""
+    if out.resolve() in (into.resolve(), *((folder / name).resolve() for name in ("grades.csv", "term.csv"))):
         raise UserError(f"--out would overwrite {out}. Choose a new name, so that it stays as it is.")
+    if out.suffix.lower() == ".xlsx":
+        raise UserError(f"The filled sheet is a CSV file, which is what platforms import. Name it {out.stem}.csv.")
     sheet = read_roster(into)
+    if (folder / FILENAME).is_file():
+        columns, warnings, reports = _one_assignment(folder, sheet, column, scale)
+    else:
+        columns, warnings, reports = _whole_term(folder, sheet, column, scale)
+    cells: dict[int, dict[int, str]] = defaultdict(dict)
+    for filled in columns:
+        for line, text in filled.cells.items():
+            cells[line][filled.column] = text
+    with whole(out) as partial:
+        partial.write_bytes(sheet.table.with_cells(cells))
+    feedback = out.with_name(f"{out.stem}-feedback.zip")
+    write_feedback(feedback, reports)
+    return Exported(columns, warnings, feedback, len(reports))
+
+
+def _one_assignment(folder: Path, sheet: Roster, column: str | None, scale: bool) -> Outcome:
     with Gradebook.open(folder) as book:
         stored = book.assignment()
-        titles = (stored.config.title, stored.name)
-        at = find_column(sheet, titles, column)
-        submitted = [grade for grade in grades(book) if grade.status != "missing"]
-        matches = match([grade.identity for grade in submitted], sheet, Vocabulary(*titles))
-        if not matches.members:
-            raise UserError(
-                f"Nobody in {into} matches a submission in {folder}, which holds "
-                f"{listed([grade.identity.student for grade in submitted], 3) or 'none'}. Check that it is this "
-                "class's sheet. A plain file must be named with a student's id, login, email or full name."
-            )
-        filled = fill(sheet, at, submitted, matches, scale)
-        with whole(out) as partial:
-            partial.write_bytes(filled.content)
-        feedback = out.with_name(f"{out.stem}-feedback.zip")
-        reports = write_feedback(feedback, book, submitted, matches if sheet.platform == "moodle" else None)
-    return Exported(filled, feedback, reports)
+        at = (
+            find_column(sheet, [column], "--column")
+            if column
+            else grade_column(sheet, [stored.config.title, stored.name])
+        )
+        if changed := grant_around(book)[0]:
+            write_outputs(book, changed)
+        filled, reports = _fill_assignment(book, sheet, at, scale)
+    return [filled], filled.warnings, reports
+
+
+def _whole_term(folder: Path, sheet: Roster, final_column: str | None, scale: bool) -> Outcome:
+    if sheet.platform == "moodle":
+        raise UserError(f"{sheet.table.path} is one assignment's worksheet. Give that assignment's folder in {folder}.")
+    columns: list[Filled] = []
+    reports: dict[str, Path] = {}
+    with open_term(folder) as term:
+        found, warnings = standings(term, datetime.now(UTC))
+        for name in filter(term.books.__contains__, term.names):
+            book, named = term.books[name], term.course.policy.assignments.get(name, Weighting()).column
+            titles = [named] if named else [book.assignment().config.title, name]
+            try:
+                at = find_column(sheet, titles, f"`column` under [assignments.{name}] in course.toml")
+            except NoColumn as error:
+                warnings.append(str(error))
+                continue
+            filled, files = _fill_assignment(book, sheet, at, scale)
+            columns.append(filled)
+            reports |= {f"{name}/{file}": path for file, path in files.items()}
+    try:
+        columns.append(_fill_finals(found, sheet, final_column))
+    except NoColumn as error:
+        if final_column or not columns:
+            raise
+        warnings.append(str(error))
+    if len({filled.column for filled in columns}) < len(columns):
+        raise UserError(f"Two grades would go into one column of {sheet.table.path}. Set `column` in course.toml.")
+    return columns, warnings + [f"{each.title}: {text}" for each in columns for text in each.warnings], reports
+
+
+def _fill_assignment(book: Gradebook, sheet: Roster, column: int, scale: bool) -> tuple[Filled, dict[str, Path]]:
+    stored = book.assignment()
+    totals = [Total(each.identity, each.total, each.status) for each in grades(book) if each.status != "missing"]
+    matches = _matches(totals, sheet, Vocabulary(stored.name, stored.config.title), book.folder)
+    filled = fill(sheet, column, totals, matches, scheme_of(book).possible, scale)
+    settled = [total.identity.student for total in totals if not total.identity.held]
+    return filled, feedback_files(book, settled, sheet, matches)
+
+
+def _fill_finals(found: Sequence[Standing], sheet: Roster, column: str | None) -> Filled:
+    at = find_column(sheet, [column] if column else FINAL_TITLES, "--column")
+    totals = [Total(each.identity, each.final, "unfinished") for each in found]
+    matches = link([total.identity for total in totals], sheet.members, Vocabulary())
+    # A final grade is a percentage, so it always follows the column's own full marks.
+    return fill(sheet, at, totals, matches, 100, scale=bool(full_marks(sheet, at)))
+
+
+def _matches(totals: Sequence[Total], sheet: Roster, vocabulary: Vocabulary, folder: Path) -> dict[str, Match]:
+    rows = [total.identity for total in totals if not total.identity.unmatched]
+    matches = link(rows, sheet.members, vocabulary)
+    if not any(match.owners for match in matches.values()):
+        raise UserError(
+            f"Nobody in {sheet.table.path} matches a submission in {folder}, which holds "
+            f"{listed([total.identity.student for total in totals], 3) or 'none'}. Check that it is this "
+            "class's sheet. A plain file must be named with a student's id, login, email or full name."
+        )
+    return matches

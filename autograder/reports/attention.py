@@ -7,12 +7,12 @@ from autograder.gradebook.store import Entry
 
 def reasons(config: Config, entry: Entry, grade: Grade) -> list[str]:
     summary = entry.summary
+    found = [entry.identity.held] if entry.identity.held else []
     if summary is None:
-        return []
-    found = []
-    stale = any(part.stale for part in grade.parts.values())
-    if grade.status in ("unreadable", "error") or stale or grade.doubted:
-        found.append(grade.cause)
+        return found
+    if grade.status in ("unreadable", "error") or grade.doubted:
+        found.append(summary.cause or grade.cause)
+    found += [part.stale for part in grade.parts.values() if part.stale]
     found += [f"Cell {note.cell}: {note.message}" if note.cell else note.message for note in summary.notes]
     if config.deadline and entry.identity.late and not (entry.identity.submitted_at or grade.extension):
         found.append("The platform calls this late but gives no time, so no penalty was applied.")

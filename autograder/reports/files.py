@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from autograder.errors import UserError
+from autograder.files import whole
 
 # What some system refuses in a file name, and the tilde, which marks a name that we changed.
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|~]|^[. ]|^(?:con|prn|aux|nul|com\d|lpt\d)(?=\.|$)', re.IGNORECASE)
@@ -26,20 +26,14 @@ def report_path(folder: Path, student: str) -> Path:
 @contextmanager
 def replacing(folder: Path, path: Path) -> Iterator[TextIO]:
     """Replaces a file in one step. Read the gradebook inside the block, so that the last writer is up to date."""
-    # One name will do under the lock, and the next run reuses whatever a kill leaves.
-    partial = folder / ".output.partial"
-    try:
-        path.parent.mkdir(exist_ok=True)
-        with open(folder / ".output.lock", "a") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            try:
-                with open(partial, "w", encoding="utf-8", errors="replace", newline="") as file:
-                    yield file
-                partial.replace(path)
-            finally:
-                partial.unlink(missing_ok=True)
-                fcntl.flock(lock, fcntl.LOCK_UN)  # closing is not enough if the process has forked meanwhile
-    except OSError as error:
-        raise UserError(
-            f"Can't write {path}: {error.strerror}. The gradebook is whole: put that right and run the command again."
-        ) from error
+    with open(folder / ".output.lock", "a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        try:
+            # One name will do under the lock, and the next run reuses whatever a kill leaves.
+            with (
+                whole(path, folder / ".output.partial") as partial,
+                open(partial, "w", encoding="utf-8", errors="replace", newline="") as file,
+            ):
+                yield file
+        finally:
+            fcntl.flock(lock, fcntl.LOCK_UN)  # closing is not enough if the process has forked meanwhile

@@ -21,22 +21,24 @@ def load_templates() -> None:
 
 
 def write_outputs(book: Gradebook, students: Collection[str] | None = None) -> None:
-    """Writes grades.csv, class.html, and the reports of these students (None for all)."""
+    """Writes grades.csv, class.html, and the reports of these students (None for all).
+
+    The report of a row that has gone is removed: it may show what is now another student's work.
+    """
     config = book.assignment().config
     with replacing(book.folder, book.folder / "grades.csv") as file:
         write_sheet(file, config, grades(book))
-    for student in (entry.identity.student for entry in book.entries()) if students is None else students:
+    everyone = [entry.identity.student for entry in book.entries()]
+    for student in everyone if students is None else students:
         write_report(book, student)
+    current = {report_path(book.folder, student) for student in everyone}
+    for path in set((book.folder / "reports").glob("*.html")) - current:
+        path.unlink(missing_ok=True)
     with replacing(book.folder, book.folder / "class.html") as file:
         file.write(class_page(book))
 
 
 def write_report(book: Gradebook, student: str) -> None:
-    """Writes one student's report, or removes it if they have left the gradebook."""
-    path = report_path(book.folder, student)
-    entry = book.entry(student)
-    if entry is None:
-        path.unlink(missing_ok=True)
-        return
-    with replacing(book.folder, path) as file:
-        file.write(student_page(book, entry))
+    if entry := book.entry(student):
+        with replacing(book.folder, report_path(book.folder, student)) as file:
+            file.write(student_page(book, entry))

@@ -54,7 +54,7 @@ def class_page(book: Gradebook) -> str:
     for entry in book.entries():
         grade = scheme.grade(entry, book.history(entry.identity))
         student = entry.identity.student
-        name = entry.identity.person.name or student
+        name = entry.identity.name
         rows.append(Row(student, name, grade.status, grade.autograded, grade.total, reasons(config, entry, grade)))
         if entry.summary and not grade.doubted:
             analysis.add(grade, book.result(student).questions)

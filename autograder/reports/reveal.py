@@ -12,7 +12,7 @@ def early_reveal_warning(book: Gradebook) -> str:
     deadline = book.assignment().config.deadline
     if deadline is None or not is_revealed(book.policy()):
         return ""
-    last = max([deadline.due, *(grade.extension for grade in grades(book) if grade.extension)])
+    last = max([deadline.due, *(grade.due for grade in grades(book) if grade.due)])
     if last <= datetime.now(UTC):
         return ""
     return f"The reports show the answers, but someone may submit until {when(last)}. Hold them back until then."

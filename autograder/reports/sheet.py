@@ -25,5 +25,5 @@ def write_sheet(file: TextIO, config: Config, grades: Iterable[Grade]) -> None:
     for grade in grades:
         person = grade.identity.person
         figures = [*grade.scores.values(), grade.autograded, grade.penalty, grade.total]
-        details = [person.name, person.id, person.email]
+        details = [person.name, person.shown_id, person.email]
         sheet.writerow([as_text(grade.identity.student), *map(number, figures), grade.status, *map(as_text, details)])

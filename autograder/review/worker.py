@@ -4,9 +4,9 @@ import sys
 from pathlib import Path
 
 from autograder.errors import UserError
-from autograder.gradebook.changes import ALL
+from autograder.gradebook.changes import ALL, Selection, Settlement
 from autograder.gradebook.store import Gradebook
-from autograder.reports.outputs import write_outputs
+from autograder.term.publish import publish_everywhere
 
 # The last change that the outputs are known to show. After a kill, the next server carries on from it.
 PUBLISHED = "published"
@@ -14,12 +14,14 @@ PUBLISHED = "published"
 
 def publish(book: Gradebook) -> None:
     last = book.last_change()
-    touched = {change.student for change in book.log(int(book.setting(PUBLISHED) or 0) + 1, last)}
+    changes = book.log(int(book.setting(PUBLISHED) or 0) + 1, last)
+    touched = {change.student for change in changes}
     if not touched:
         return
     entries = filter(None, map(book.entry, touched))
     students = touched | {member for entry in entries for member in entry.identity.group}
-    write_outputs(book, None if ALL in touched else sorted(students))
+    rows_moved = any(isinstance(change.value, Settlement | Selection) for change in changes)
+    publish_everywhere(book, None if ALL in touched or rows_moved else students)
     book.set_setting(PUBLISHED, str(last))
 
 

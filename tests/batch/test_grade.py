@@ -12,6 +12,9 @@ import pytest
 from support.commands import AUTOGRADER, alive, autograder, eventually, sheet, write_class
 from support.notebooks import copy_of_kit, instead, kit, scratch
 
+from autograder.batch.run import regrade
+from autograder.errors import UserError
+from autograder.gradebook.scores import grades
 from autograder.gradebook.store import Gradebook
 from autograder.judge.grader import Grader
 from autograder.judge.messages import Job
@@ -47,7 +50,7 @@ def stored(out):
         contextlib.suppress(sqlite3.Error),
         contextlib.closing(sqlite3.connect(f"file:{out}/gradebook.sqlite?mode=ro", uri=True)) as book,
     ):
-        return book.execute("SELECT count(*) FROM students").fetchone()[0]
+        return book.execute("SELECT count(*) FROM attempts WHERE key != ''").fetchone()[0]
     return 0
 
 
@@ -86,7 +89,7 @@ def test_a_locked_submission_is_kept(course):
     )
     autograder(course, *GRADE)
     write_class(course / "class", {"right": WRONG})
-    assert "0 graded now" in autograder(course, *GRADE)
+    autograder(course, *GRADE)
     assert sheet(course / "out")["right"]["autograded"] == "127"
 
 
@@ -104,8 +107,8 @@ def test_a_run_without_the_roster_keeps_its_times(course):
     write_class(course / "late", {"hw1_absent": WRONG})
     (course / "roster.csv").write_text("name\nright\nabsent\nnew\n")
     autograder(course, "grade", "kit", "late", "--out", "out", "--roster", "roster.csv")
-    assert sheet(course / "out").keys() == {"right", "'=wrong, a", "hw1_absent", "new"}
-    assert not (course / "out/reports/absent.html").exists()
+    assert sheet(course / "out").keys() == {"right", "'=wrong, a", "absent", "new"}
+    assert sheet(course / "out")["absent"]["autograded"] == "119"
 
 
 def test_it_survives_interruptions_and_company(course):
@@ -139,8 +142,9 @@ def test_a_full_disk_leaves_a_whole_gradebook(course):
     output = autograder(course, *GRADE, "--no-sandbox", status=1, prefix=["unshare", "-Urm", "sh", "-c", script, "sh"])
     assert "full" in output or "space" in output
     with Gradebook.open(course / "kept") as book:
-        assert 0 < len(kept := book.keys()) < 32
-        assert all(book.result(student).status == "graded" for student in kept)
+        kept = [attempt for attempt, key in book.attempts.keys().items() if key]
+        assert 0 < len(kept) < 32
+        assert all(book.attempts.result(attempt).status == "graded" for attempt in kept)
     assert f"{len(kept)} unchanged" in autograder(course, "grade", "kit", "class", "--out", "kept", "--no-sandbox")
 
 
@@ -198,6 +202,26 @@ def test_a_cluster_gives_the_same_grades_even_when_a_worker_is_killed(course, tm
     assert (course / "out/grades.csv").read_bytes() == (course / "local/grades.csv").read_bytes()
     with Gradebook.open(course / "out") as book:
         assert book.result("right").notes == ()
+
+
+def test_names_with_accents_under_an_ascii_locale(course):
+    write_class(course / "class", {"José": WRONG})
+    autograder(course, *GRADE, LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")
+    assert sheet(course / "out")["José"]["autograded"] == "119"
+    assert (course / "out/reports/José.html").is_file()
+
+
+def test_a_groups_regrade_reaches_every_member_even_after_the_course_is_renamed(course):
+    (course / "roster.csv").write_text("name,group\nann,owls\nben,owls\n")
+    write_class(course / "teams", {"owls": WRONG})
+    autograder(course, "grade", "kit", "teams", "--roster", "roster.csv")
+    course = course.rename(course.with_name("renamed"))
+    edit(course / "solutions/kit/test_hidden.py", 'student.choice, "b"', 'student.choice, "b", also=["a"]')
+    regrade(course / "results/kit", "ann")
+    with Gradebook.open(course / "results/kit") as book:
+        assert [each.autograded for each in grades(book)] == [127, 127]
+    with pytest.raises(UserError, match="no longer at"):
+        regrade((course / "results").rename(course.parent / "away") / "kit", "ann")
 
 
 def test_bad_arguments_name_the_cause(course):

@@ -7,6 +7,7 @@ from autograder.course.config import Config, Question, RubricItem
 from autograder.course.deadline import Deadline
 from autograder.gradebook.changes import Acceptance, Drop, Mark, Override, RubricEdit
 from autograder.gradebook.scores import grades
+from autograder.gradebook.settle import extend
 from autograder.results import QuestionResult, Result
 from autograder.submission import Identity
 
@@ -56,17 +57,35 @@ def test_a_mark_stays_within_the_questions_points(book, adjustment, score):
 def test_regrading_keeps_marks_comments_and_overrides(book):
     mark(book, "Names bias", comment="Go on")
     override(book, "code", 9)
-    book.record(submission("a"), result(4), "a test was fixed")
+    book.record(submission("a"), result(7), "a library was upgraded")
     assert (grade(book).status, grade(book).total, grade(book).parts["why"].comment) == ("graded", 11, "Go on")
     override(book, "code", None)
-    assert grade(book).total == 6
+    assert grade(book).total == 9
+
+
+def test_an_override_waits_to_be_confirmed_when_the_tests_or_the_points_change(book):
+    mark(book)
+    override(book, "code", 8)
+    book.record(submission("a"), result(10), "a test was fixed")
+    assert (grade(book).status, grade(book).total) == ("needs-review", None)
+    assert "gave 8" in grade(book).cause and "now give 10" in grade(book).cause
+    override(book, "code", 8)
+    assert grade(book).total == 8
+    reconfigure(book, questions=SMALL.questions | {"code": Question(points=5)})
+    assert grade(book).total is None and "now out of 5" in grade(book).cause
+
+
+def test_there_is_nothing_to_accept_in_another_assignments_notebook(book):
+    book.record(submission("a"), Result(status="needs-review", cause="Another assignment"), "key")
+    book.decide(Acceptance(digest=book.entry("a").digest()), "a")
+    assert (grade(book).status, grade(book).acceptable) == ("needs-review", False)
 
 
 def test_a_resubmission_keeps_the_mark_only_if_the_answer_is_unchanged(book):
     mark(book, "Names bias")
     book.record(submission("a", notebook("x = 2")), result(10, "Because  of\nvariance. "), "new")
     assert grade(book).total == 12
-    book.record(submission("a", notebook("x = 2")), result(10, "Because of bias."), "newer")
+    book.record(submission("a", notebook("x = 3")), result(10, "Because of bias."), "newer")
     assert (grade(book).status, grade(book).scores["why"]) == ("needs-review", None)
 
 
@@ -138,15 +157,15 @@ def test_scores_that_the_grader_doubts_count_once_staff_accept_them(book):
 
 
 def test_penalties_follow_the_deadline_and_extensions(book):
-    book.update_identity(Identity(student="a", submitted_at=DUE + timedelta(hours=30)))
+    book.record(submission("a", submitted_at=DUE + timedelta(hours=30)), result(7), "key")
     mark(book, "Names variance")
     reconfigure(book, deadline=Deadline(due=DUE, penalty_per_day=0.1))
     assert (grade(book).penalty, grade(book).autograded, grade(book).total) == (0.2, 7, 8)
     reconfigure(book, deadline=Deadline(due=DUE + timedelta(days=1), penalty_per_day=0.1))
     assert grade(book).total == 9
-    book.set_extension("a", DUE + timedelta(days=2))
+    extend(book, book.entry("a"), DUE + timedelta(days=2))
     assert grade(book).total == 10
-    book.set_extension("a", None)
+    extend(book, book.entry("a"), None)
     assert grade(book).total == 9
 
 

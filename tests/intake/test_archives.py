@@ -8,7 +8,7 @@ import zipfile
 import pytest
 from support.downloads import take, work, write, zipped
 
-from autograder.intake import choose, layout, tree
+from autograder.intake import choose, contents, tree
 
 A, B = work("alice"), work("bob")
 
@@ -57,7 +57,7 @@ def test_a_bad_zip_is_refused_with_its_cause_and_stops_nobody_else(tmp_path, kin
     found, _ = take(write(tmp_path / "subs", {"alice.zip": content, "bob.ipynb": B}))
     assert list(found) == ["alice", "bob"]
     assert cause in found["alice"].problem
-    assert (found["alice"].content, found["bob"].content) == (b"", B)
+    assert (found["alice"].content, found["bob"].content) == (content, B)
     assert cause in take(tmp_path / "subs/alice.zip")[0]["alice"].problem
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["alice.zip", "bob.ipynb", "subs"]
 
@@ -81,9 +81,9 @@ def test_inner_zips_count_towards_one_limit(tmp_path, monkeypatch):
 
 
 def test_a_zip_past_the_limit_is_refused_before_anything_in_it_is_read(tmp_path, monkeypatch):
-    for module in (choose, layout):
+    for module in (choose, contents):
         monkeypatch.setattr(module, "MAX_UNPACKED", 1000)
-    monkeypatch.setattr(tree.File, "read", lambda file: pytest.fail(f"{file.name} was read"))
+    monkeypatch.setattr(tree.Archives, "_read", lambda _, archive, member: pytest.fail(f"{member.filename} was read"))
     write(tmp_path, {"alice.zip": zipped(dict.fromkeys(["a.py", "b.txt", "c.ipynb", "d.ipynb", "e.ipynb"], A))})
     assert "unpacks past the limit" in take(tmp_path)[0]["alice"].problem
 

@@ -1,5 +1,5 @@
 import pytest
-from support.downloads import EXPORT, HANDOUT, OTHER, STUB, notebook, take, work, write, zipped
+from support.downloads import EXPORT, HANDOUT, OTHER, STUB, found_in, notebook, receipts, take, work, write, zipped
 
 from autograder.errors import UserError
 
@@ -94,24 +94,49 @@ def test_a_folder_with_any_name_can_hold_a_few_trials(tmp_path, files):
     assert contents(write(tmp_path / "trial", files)) == expected
 
 
-def test_a_folder_of_several_students_is_split_or_reported(tmp_path):
-    files = {f"monday/{name}.ipynb": work(name) for name in ("ann", "ben", "cy")}
-    found, intake = take(write(tmp_path, files | {"friday/dee.ipynb": A, "friday/eli.ipynb": B}))
-    assert list(found) == ["ann", "ben", "cy", "friday"]
-    assert any("friday counts as one student" in warning and "eli.ipynb" in warning for warning in intake.warnings)
+def test_a_folder_of_several_students_is_split_and_held_if_it_lies_among_single_students(tmp_path):
+    files = {
+        f"{day}/{name}.ipynb": work(name) for day, name in zip("mmmff", ("ann", "ben", "cy", "dee", "eli"), strict=True)
+    }
+    found = receipts(write(tmp_path, files))
+    assert {name: receipt.doubt for name, receipt in found.items()} == dict.fromkeys(
+        ["ann", "ben", "cy", "dee", "eli"], ""
+    )
+    found = receipts(write(tmp_path, {"zed.ipynb": A}))
+    assert [name for name in found if "may be one student's folder" not in found[name].doubt] == ["zed"]
 
 
-def test_namesakes_in_two_folders_get_a_row_each(tmp_path):
+@pytest.mark.parametrize(
+    ("layout", "senders"),
+    [
+        ("files", ["ann", "ben", "cy_101_9001_a"]),
+        ("folders", ["cy_101_9001_a", "monday"]),
+        ("single", ["subs"]),
+        ("canvas", ["ann", "ben", "cy_101"]),
+    ],
+)
+def test_a_layout_that_staff_name_is_used_without_doubt(tmp_path, layout, senders):
+    write(tmp_path / "subs", {"monday/ann.ipynb": A, "monday/ben.ipynb": B, "cy_101_9001_a.ipynb": C})
+    found = receipts(tmp_path / "subs", layout=layout)
+    assert (list(found), {receipt.doubt for receipt in found.values()}) == (senders, {""})
+
+
+def test_namesakes_in_two_folders_are_two_attempts(tmp_path):
     write(tmp_path, {"subs/sam.ipynb": A, "subs/late/sam.ipynb": B})
-    found, intake = take(tmp_path / "subs")
-    assert {student: found[student].content for student in found} == {"sam": A, "sam (late)": B}
-    assert "have one name" in intake.warnings[0]
+    assert {submission.content for _, submission in found_in(tmp_path / "subs")[0]} == {A, B}
 
 
-def test_one_name_twice_in_a_folder_is_reported(tmp_path):
-    found, intake = take(write(tmp_path / "subs", {"sam.ipynb": HANDOUT, "sam.zip": zipped({"stats.ipynb": A})}))
+def test_one_name_twice_in_a_folder_is_one_attempt_and_the_report_says_which_file(tmp_path):
+    found, _ = take(write(tmp_path / "subs", {"sam.ipynb": HANDOUT, "sam.zip": zipped({"stats.ipynb": A})}))
     assert found["sam"].content == A
-    assert "count as one student" in intake.warnings[0]
+    assert "sam.ipynb is the handout" in found["sam"].notes[0].message
+
+
+def test_pdfs_and_photos_come_along(tmp_path):
+    files = {"ann.ipynb": A, "ann.pdf": "1", "ben/stats.ipynb": B, "ben/scans/Page.JPG": "2", "ben/data/cat.png": "3"}
+    found, intake = take(write(tmp_path, files))
+    assert [each.attachments for each in found.values()] == [{"ann.pdf": b"1"}, {"Page.JPG": b"2"}]
+    assert not intake.warnings
 
 
 def test_a_path_given_twice_is_one_student(tmp_path):
@@ -168,7 +193,7 @@ def test_what_is_not_a_notebook_is_never_dropped_in_silence(tmp_path):
     assert "only report.pdf" in found["carol"].problem
     assert "Submit a .zip" in found["dan"].problem
     assert "bob.pdf" in intake.warnings[0]
-    assert found["alice"].identity.submitted_at is None
+    assert (found["carol"].filename, found["carol"].content) == ("report.pdf", b"%PDF")
 
 
 def test_no_submissions_is_an_error(tmp_path):

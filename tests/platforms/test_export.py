@@ -12,16 +12,17 @@ from support.downloads import (
     MOODLE_SHEET,
     SAVED_AS,
     assignment,
+    found_in,
     resaved,
-    take,
     work,
     write,
 )
 
+from autograder.cli.extend import extend
 from autograder.errors import UserError
+from autograder.gradebook.register import arrange
 from autograder.gradebook.store import Gradebook
 from autograder.platforms.export import export
-from autograder.platforms.extension import extend
 from autograder.reports.outputs import report_path
 from autograder.results import QuestionResult, Result
 
@@ -35,22 +36,22 @@ MOODLE_FILLED = (
 
 def graded(tmp_path, files, scores=(10, 6.5, 0), **config):
     """A gradebook in which the students, in order, have these scores."""
-    found, _ = take(write(tmp_path / "subs", files), **config)
+    found, _ = found_in(write(tmp_path / "subs", files), **config)
     task = assignment(**config)
     with Gradebook.open(tmp_path / "out", create=True) as book:
         book.set_assignment(task.name, task.config, task.handout, "", {})
-        for submission, score in zip(found.values(), [*scores, None], strict=False):
+        for (receipt, submission), score in zip(found, [*scores, None], strict=False):
             questions = (QuestionResult(id="mean", score=0), QuestionResult(id="spread", score=score))
             unreadable = Result(status="unreadable", cause=submission.problem)
-            book.record(
-                submission, unreadable if submission.problem else Result(status="graded", questions=questions), ""
-            )
+            result = unreadable if submission.problem else Result(status="graded", questions=questions)
+            book.attempts.set_result(book.attempts.add(receipt, submission, "subs").id, submission, result, "key")
+        arrange(book)
 
 
 def filled(tmp_path, sheet, **options):
     write(tmp_path, {"sheet.csv": sheet})
     done = export(tmp_path / "out", tmp_path / "sheet.csv", tmp_path / "filled.csv", **options)
-    return (tmp_path / "filled.csv").read_bytes(), "\n".join(done.sheet.warnings)
+    return (tmp_path / "filled.csv").read_bytes(), "\n".join(done.warnings)
 
 
 def column(content, at):
@@ -74,7 +75,13 @@ def test_what_is_left_alone_or_replaced_is_listed(tmp_path):
     sheet = CANVAS_SHEET.replace("4.50,,", "4.50,3.00,").replace("EX,,", "EX,EX,").replace("2,B,,,", "2,B,,7.00,")
     content, warnings = filled(tmp_path, sheet)
     assert column(content, 6)[2:] == ["10", "EX", "7.00", "", ""]
-    for words in ["doejane_101 (was 3.00)", "excuses them: leesam_102", "error: leesam_103", "zed_999", "Park, Min"]:
+    for words in [
+        "doejane (was 3.00)",
+        "excuses them: leesam (102)",
+        "error: leesam (103)",
+        "zed (matches",
+        "Park, Min",
+    ]:
         assert words in warnings
 
 
@@ -86,7 +93,7 @@ def test_a_translated_worksheet_keeps_its_decimal_comma(tmp_path):
 
 
 def test_gradescope_groups_and_penalties_reach_a_canvas_sheet(tmp_path):
-    graded(tmp_path, GRADESCOPE, scores=(10, 10, 5), deadline=DEADLINE)
+    graded(tmp_path, GRADESCOPE, scores=(10, 5), deadline=DEADLINE)
     assert column(filled(tmp_path, CANVAS_SHEET)[0], 6)[2:] == ["9", "5", "", "", "9"]
 
 
@@ -154,9 +161,9 @@ def test_an_extension_lifts_the_penalty_until_it_is_taken_back(tmp_path):
         with open(tmp_path / "out/grades.csv", encoding="utf-8-sig") as sheet:
             return next(csv.DictReader(sheet))["total"]
 
-    assert extend(tmp_path / "out", "JDOE@example.edu", "2027-03-15 02:31").penalty == 0
+    extend(tmp_path / "out", "JDOE@example.edu", "2027-03-15 02:31")
     assert total() == "10"
-    extend(tmp_path / "out", "Jane Doe_00501", None)
+    extend(tmp_path / "out", "Jane Doe_00501", remove=True)
     assert total() == "9"
 
 

@@ -11,7 +11,7 @@ from support.gradebooks import fill_class, new_book, result, submission
 from autograder.errors import UserError
 from autograder.gradebook.store import Gradebook
 from autograder.reports.files import replacing
-from autograder.reports.outputs import report_path, write_outputs, write_report
+from autograder.reports.outputs import report_path, write_outputs
 from autograder.results import Result
 from autograder.submission import Identity, Person
 
@@ -38,9 +38,10 @@ def test_outputs_do_not_depend_on_the_order_of_grading(tmp_path):
     with Gradebook.open(fill_class(tmp_path / "first", 12)) as first:
         with new_book(tmp_path / "second", first.assignment().config) as second:
             second.set_assignment(**vars(first.assignment()))
-            for student in sorted(first.keys(), reverse=True):
+            for student in sorted((entry.identity.student for entry in first.entries()), reverse=True):
                 slower = first.result(student).model_copy(update={"cpu_seconds": 9.0})
-                second.record(first.submission(student), slower, "key")
+                person = first.entry(student).identity.person
+                second.record(submission(student, first.submission(student).content, person=person), slower, "key")
             write_outputs(second)
         write_outputs(first)
     for name in ("grades.csv", "class.html", "reports/s0003.html"):
@@ -53,8 +54,8 @@ def test_only_the_named_reports_are_written_and_a_leavers_is_removed(tmp_path):
             book.record_missing(Identity(student=student))
         write_outputs(book, ["a"])
         assert [path.name for path in (tmp_path / "reports").iterdir()] == ["a.html"]
-        book.remove_missing("a")
-        write_report(book, "a")
+        (tmp_path / "reports/a.html").rename(tmp_path / "reports/leaver.html")
+        write_outputs(book, [])
         assert list((tmp_path / "reports").iterdir()) == []
 
 

@@ -64,10 +64,22 @@ def write(folder, files):
     return folder
 
 
-def take(*paths, roster=None, ignore=(), **config):
-    """The submissions by student, and the intake that they came from."""
-    with find_submissions(paths, assignment(**config), roster, ignore) as intake:
-        return {entry.identity.student: entry.load() for entry in intake.entries}, intake
+def found_in(*paths, ignore=(), layout="auto", **config):
+    """Each receipt with its submission, and the intake that they came from."""
+    with find_submissions(paths, assignment(**config), ignore, dict.fromkeys(paths, layout)) as intake:
+        return [(each.receipt, each.load()) for each in intake.found], intake
+
+
+def take(*paths, **options):
+    """The submissions by sender, and the intake that they came from."""
+    found, intake = found_in(*paths, **options)
+    by_sender = {sender.label: submission for receipt, submission in found for sender in receipt.senders}
+    assert len(by_sender) == sum(len(receipt.senders) for receipt, _ in found)
+    return by_sender, intake
+
+
+def receipts(*paths, **options):
+    return {sender.label: receipt for receipt, _ in found_in(*paths, **options)[0] for sender in receipt.senders}
 
 
 CANVAS = {

@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import random
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cache
 
@@ -11,12 +12,13 @@ from support import programs
 
 from autograder.course.config import Config, Question, RubricItem
 from autograder.gradebook.changes import History
+from autograder.gradebook.register import arrange, note_absent
 from autograder.gradebook.scores import Scheme
 from autograder.gradebook.store import Entry, Gradebook
 from autograder.gradebook.summary import summary_of
 from autograder.notebook.cells import Cell
 from autograder.results import Choice, Measurement, Note, QuestionResult, Result, TestResult, WrittenAnswer
-from autograder.submission import Identity, Person, Submission
+from autograder.submission import Identity, Person, Receipt, Sender, Submission
 
 DUE = datetime(2030, 3, 1, 12, tzinfo=UTC)
 RUBRIC = (RubricItem(text="Names variance", points=3), RubricItem(text="Names bias", points=2))
@@ -66,11 +68,48 @@ def result(score=7.0, answer="Because of variance.", cells=(), status="graded", 
 
 def submission(student, content=None, **identity):
     content = notebook("x = 1") if content is None else content
-    return Submission(identity=Identity(student=student, **identity), filename="hw.ipynb", content=content)
+    return Sent(identity=Identity(student=student, **identity), filename="hw.ipynb", content=content)
+
+
+class Sent(Submission):
+    identity: Identity
+
+
+class Book(Gradebook):
+    """Takes results with no grading, and with no roster: each sender is a row."""
+
+    def record(self, sent, found, key):
+        who = sent.identity
+        senders = [Sender(label=who.student, person=who.person), *(Sender(label=other) for other in who.group)]
+        senders.sort(key=lambda sender: sender.label)
+        receipt = Receipt(senders=senders, origin=f"class/{who.student}", submitted_at=who.submitted_at, late=who.late)
+        work = Submission(**{name: getattr(sent, name) for name in Submission.model_fields})
+        with self.transaction():
+            self.attempts.set_result(self.attempts.add(receipt, work, "class").id, work, found, key)
+            if self.arranging:
+                arrange(self)
+
+    def record_missing(self, identity):
+        note_absent(self, [Sender(label=identity.student, person=identity.person)])
+        arrange(self)
+
+    arranging = True
+
+    @contextmanager
+    def in_bulk(self):
+        self.arranging = False
+        with self.transaction():
+            yield
+            arrange(self)
+        self.arranging = True
+
+
+def open_book(folder):
+    return Book.open(folder)
 
 
 def new_book(folder, config=SMALL, handout=()):
-    book = Gradebook.open(folder, create=True)
+    book = Book.open(folder, create=True)
     book.set_assignment("hw", config, tuple(Cell("code", source) for source in handout), "/course/hw", {})
     return book
 
@@ -105,7 +144,7 @@ def fill_class(folder, size, seed=0):
     """A class whose submissions are the size of real ones: about 60 cells, 4 plots and 45 test results each."""
     rng = random.Random(seed)
     lesson = "## A part\n" + "Some *prose*, with $x^2$ and `code`, that explains what to do next. " * 8
-    with new_book(folder, LARGE, programs.HANDOUT) as book:
+    with new_book(folder, LARGE, programs.HANDOUT) as book, book.in_bulk():
         for number in range(size):
             cells = [*programs.HANDOUT]
             for name, code in zip(CODE, programs.honest(rng), strict=True):

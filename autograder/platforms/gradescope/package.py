@@ -11,7 +11,7 @@ import autograder
 from autograder.course.assignment import Assignment
 from autograder.course.bundle import pack
 from autograder.errors import UserError
-from autograder.platforms.files import whole
+from autograder.files import whole
 from autograder.platforms.gradescope.settings import BUNDLE, SETTINGS, Settings
 
 _SCRIPTS = Path(__file__).parent / "scripts"

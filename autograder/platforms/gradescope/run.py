@@ -10,15 +10,14 @@ from pathlib import Path
 
 from autograder.course.assignment import Assignment
 from autograder.course.bundle import unpack
+from autograder.files import whole
 from autograder.intake.find import one_submission
 from autograder.judge.grader import Grader
-from autograder.platforms.files import whole
 from autograder.platforms.gradescope.memory import fitted
 from autograder.platforms.gradescope.metadata import Metadata
 from autograder.platforms.gradescope.results import Json, locked_results, results_json
 from autograder.platforms.gradescope.settings import BUNDLE, SETTINGS, Settings
 from autograder.results import QuestionResult, Result
-from autograder.submission import Identity
 
 
 @contextmanager
@@ -35,7 +34,7 @@ def run(root: Path) -> None:
         if earlier := locked_results(assignment.config, metadata):
             _write(root, earlier)
             return
-        submission = one_submission(root / "submission", Identity(student="student"), assignment)
+        submission = one_submission(root / "submission", assignment)
         settled: dict[str, QuestionResult] = {}
 
         def report(result: Result, finished: bool) -> None:

@@ -1,4 +1,4 @@
-"""Writes a file that is to be uploaded, whole or not at all."""
+"""Writes a file whole or not at all."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,9 +8,9 @@ from autograder.errors import UserError
 
 
 @contextmanager
-def whole(path: Path) -> Iterator[Path]:
+def whole(path: Path, partial: Path | None = None) -> Iterator[Path]:
     """Gives a path to write to, which takes the real one's place when the block ends."""
-    partial = path.parent / f".{path.name}.partial"
+    partial = partial or path.with_name(f".{path.name}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -19,4 +19,4 @@ def whole(path: Path) -> Iterator[Path]:
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
-        raise UserError(f"Can't write {path}: {error.strerror}. Put that right, or choose another path.") from None
+        raise UserError(f"Can't write {path}: {error.strerror}. Put that right, and run the command again.") from None

@@ -8,11 +8,17 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.errors import UserError
+from autograder.errors import UserError, listed
+from autograder.people.workbook import sheets_as_csv
 
 MAX_BYTES = 20 * 2**20
 
 _MARKS = {"utf-8": codecs.BOM_UTF8, "utf-16le": codecs.BOM_UTF16_LE, "utf-16be": codecs.BOM_UTF16_BE}
+_ZIP, _OLD_WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+# What another alphabet becomes when it is read as Western European: "Èâàíîâ", "£ukasz".
+_NOT_A_WORD = re.compile(r"[\xa1-\xff]{4}|[£¥¦§¨©¬®¯±³µ¶¸¹¼½¾][a-z]")
+
+HeaderScore = Callable[[Sequence[str]], int]
 
 
 @dataclass(frozen=True)
@@ -51,7 +57,7 @@ class Table:
         return self.delimiter.join(fields) + row.text[len(body) :]
 
 
-def read_table(path: Path, header_score: Callable[[Sequence[str]], int]) -> Table:
+def read_table(path: Path, header_score: HeaderScore) -> Table:
     """The header is the early row, and the delimiter the one, with the best score; else the first row."""
     from bs4.dammit import UnicodeDammit
 
@@ -61,12 +67,35 @@ def read_table(path: Path, header_score: Callable[[Sequence[str]], int]) -> Tabl
         content = path.read_bytes()
     except OSError as error:
         raise UserError(f"{path} can't be read: {error.strerror}. Check the path.") from None
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise UserError(f"{path} is a workbook, not a CSV file. Save it as CSV, or use the file as it was downloaded.")
+    if content.startswith(_OLD_WORKBOOK):
+        raise UserError(f"{path} is an .xls workbook, or has a password. Save it as .xlsx or as CSV UTF-8.")
+    if content.startswith(_ZIP):
+        return _from_workbook(path, content, header_score)
     decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
     text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
     if not text.strip() or "\0" in text:
         raise UserError(f"{path} is empty, or is not text. Save it as CSV UTF-8.")
+    if not encoding.startswith("utf") and (garbled := _NOT_A_WORD.search(text)):
+        line = len(text[: garbled.end()].splitlines())
+        raise UserError(
+            f"{path}, line {line}: its encoding is neither UTF-8 nor Western European. Save it as CSV UTF-8."
+        )
+    mark = _MARKS.get(encoding, b"")
+    return _table(path, text, header_score, encoding, mark if content.startswith(mark) else b"")
+
+
+def _from_workbook(path: Path, content: bytes, header_score: HeaderScore) -> Table:
+    sheets = {title: text for title, text in sheets_as_csv(path, content).items() if text.strip(",\r\n ")}
+    tables = {title: _table(path, text, header_score, "utf-8", codecs.BOM_UTF8) for title, text in sheets.items()}
+    lists = {title: table for title, table in tables.items() if header_score(table.header.cells)} or tables
+    if not lists:
+        raise UserError(f"{path} is empty.")
+    if len(lists) > 1:
+        raise UserError(f"{path} has several sheets that could list students: {listed(list(lists))}. Keep one.")
+    return next(iter(lists.values()))
+
+
+def _table(path: Path, text: str, header_score: HeaderScore, encoding: str, mark: bytes) -> Table:
     lines = io.StringIO(text, newline="").readlines()
     options = [
         (header_score(row.cells), any(map(str.strip, row.cells)), -index, len(row.cells), -order, delimiter)
@@ -77,8 +106,6 @@ def read_table(path: Path, header_score: Callable[[Sequence[str]], int]) -> Tabl
     rows = _rows(path, lines, delimiter)
     if unclosed := next((row for row in rows[-1:] if row.text.count('"') % 2 and "\n" in row.text.strip()), None):
         raise UserError(f"{path}, line {unclosed.line}: a quotation mark is never closed. Close or remove it.")
-    mark = _MARKS.get(encoding, b"")
-    mark = mark if content.startswith(mark) else b""
     return Table(path, rows[:-index], rows[-index], rows[1 - index :], delimiter, encoding, mark)
 
 

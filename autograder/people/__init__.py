@@ -1,0 +1,1 @@
+"""Who is who: rosters, and the rules that say which person a file or a typed name stands for."""
