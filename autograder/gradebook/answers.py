@@ -117,7 +117,3 @@ def _unwrapped(text: str) -> str:
 
 def digest_of(parts: Iterable[bytes]) -> str:
     return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()[:24]
-
-
-def answer_plots(answer: WrittenAnswer, cells: Notebook) -> list[Image]:
-    return [image for cell in answer_cells(answer, cells) for image in cell.images]
