@@ -9,7 +9,6 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 _REPORTS = Path(__file__).parent
-_SOFT_BREAK = re.compile(r"(?<=\S)\n(?![\s*+#>|$-]|\d+[.)] )")
 _CODE = re.compile(r"`([^`\n]+)`")
 
 
@@ -28,18 +27,23 @@ def environment(folder: Path) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    made.filters.update(points=points, percent=percent, prose=prose, reflow=reflow, when=when, count=count, error=error)
+    made.filters.update(points=points, percent=percent, prose=prose, signed=signed, when=when, count=count, error=error)
     made.globals.update(style=lambda name: _style(folder, name), base_style=_style(_REPORTS, "base.css"))
     return made
 
 
 @cache
 def _style(folder: Path, name: str) -> Markup:
-    return Markup((folder / "styles" / name).read_text(encoding="utf-8"))
+    own = folder / "styles" / name
+    return Markup((own if own.exists() else _REPORTS / "styles" / name).read_text(encoding="utf-8"))
 
 
 def points(value: float | None) -> str:
     return "–" if value is None else f"{round(value, 2):.10g}".replace("-", "−")
+
+
+def signed(value: float) -> str:
+    return f"+{points(value)}" if value > 0 else points(value)
 
 
 def percent(share: float | None) -> str:
@@ -56,11 +60,6 @@ def count(number: int, noun: str) -> str:
 
 def when(moment: datetime) -> str:
     return f"{moment.day} {moment:%b %Y, %H:%M %Z}".strip()
-
-
-def reflow(text: str) -> str:
-    """Joins the lines of each Markdown paragraph, as a notebook does when it shows them."""
-    return text if "```" in text else _SOFT_BREAK.sub(" ", text)
 
 
 def prose(text: str) -> Markup:

@@ -2,20 +2,22 @@
 
 from dataclasses import dataclass, replace
 
+from markupsafe import Markup
+
 from autograder.course.config import Question
-from autograder.gradebook.answers import saved_cells
-from autograder.gradebook.changes import is_revealed
+from autograder.gradebook.changes import History, is_revealed
+from autograder.gradebook.rubric import Rubric
 from autograder.gradebook.scores import Part, scheme_of
 from autograder.gradebook.store import Entry, Gradebook
-from autograder.gradebook.summary import notes_of
-from autograder.notebook.cells import Image, Notebook
+from autograder.reports.markup.pictures import picture as checked_picture
 from autograder.reports.pages import render
 from autograder.reports.targets import Picture, picture
+from autograder.reports.work import Listing, Work
 from autograder.results import Choice, Measurement, QuestionResult, TestResult
 
 MAX_PLOT_CHARACTERS = 2 * 2**20
 MAX_PLOTS = 24
-MAX_ANSWER_CHARACTERS = 5000
+MAX_CELLS_A_QUESTION = 8
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,10 @@ class Section:
     passed: tuple[str, ...]
     concepts: tuple[Concept, ...]
     targets: tuple[Picture, ...]
-    answer: str | None
+    answer: Markup | None = None
+    earned: tuple[tuple[float, str], ...] = ()  # the lines of a hand mark
+    missed: tuple[tuple[float, str], ...] = ()
+    code: tuple[Listing, ...] = ()
 
     @property
     def state(self) -> str:
@@ -77,18 +82,20 @@ class Section:
 
 
 def student_page(book: Gradebook, entry: Entry) -> str:
-    scheme = scheme_of(book)
-    student = entry.identity.student
-    grade = scheme.grade(entry, book.history(entry.identity))
-    result = book.result(student) if entry.summary else None
-    judged = {question.id: question for question in result.questions} if result else {}
+    scheme, history = scheme_of(book), book.history(entry.identity)
+    grade = scheme.grade(entry, history)
+    work = Work(book, entry, history)
     revealed = is_revealed(scheme.policy)
-    sections = [
-        _section(name, question, grade.parts[name], judged.get(name), revealed)
-        for name, question in scheme.config.questions.items()
-    ]
-    submission = book.submission(student) if result else None
-    plots, left_out = _plots(saved_cells(submission, result) if submission else ())
+    sections = []
+    for name, question in scheme.config.questions.items():
+        section = _section(name, question, grade.parts[name], work.judged.get(name), revealed)
+        if question.written:
+            section = _with_answer(section, work, scheme.rubrics[name], entry.digest(name), history)
+        elif section.state in ("some", "none"):
+            section = replace(section, code=tuple(map(work.listing, work.own_cells(name)[-MAX_CELLS_A_QUESTION:])))
+        sections.append(section)
+    listed = {listing.number for section in sections for listing in section.code}
+    plots, left_out = _plots(work)
     known = [section for section in sections if section.part.score is not None]
     return render(
         "student.html",
@@ -99,7 +106,8 @@ def student_page(book: Gradebook, entry: Entry) -> str:
         extra=sum(section.part.score or 0 for section in known if section.question.extra),
         sections=sections,
         first=_first_to_fix(sections),
-        notes=notes_of(submission, result) if submission and result else (),
+        work=work,
+        commented=[work.listing(number) for number in work.commented_cells if number not in listed],
         plots=plots,
         plots_left_out=left_out,
     )
@@ -121,8 +129,18 @@ def _section(name: str, question: Question, part: Part, result: QuestionResult |
         passed=tuple(dict.fromkeys(test.title for test in tests if test.title not in listed)),
         concepts=tuple(_concept(test, test.choice, revealed) for test in tests if test.choice),
         targets=tuple(_picture(test, test.measurement, result.mistake) for test in tests if test.measurement),
-        answer=result.answer.text[:MAX_ANSWER_CHARACTERS] if result.answer else None,
     )
+
+
+def _with_answer(section: Section, work: Work, rubric: Rubric, digest: str, history: History) -> Section:
+    if section.part.source in ("leave-out", "full-marks"):
+        return section
+    section = replace(section, answer=work.answer(section.name))
+    mark = rubric.mark(digest, history)
+    if mark is None or section.part.source != "mark":
+        return section
+    missed = tuple((item.points, item.text) for item in rubric.missed(mark))
+    return replace(section, earned=rubric.lines(mark), missed=missed)
 
 
 def _picture(test: TestResult, measured: Measurement, mistake: str) -> Picture:
@@ -156,12 +174,15 @@ def _first_to_fix(sections: list[Section]) -> Section | None:
     return min(lost, key=lambda section: (section.question.points == 0, not section.advice), default=None)
 
 
-def _plots(cells: Notebook) -> tuple[list[tuple[int, Image]], int]:
-    saved = [(number, image) for number, cell in enumerate(cells, 1) for image in cell.images]
-    shown: list[tuple[int, Image]] = []
+def _plots(work: Work) -> tuple[list[tuple[int, Markup]], int]:
+    """The saved plots that fit, by cell, and how many do not. Those of an answer are shown with it."""
+    in_answers = {number for each in work.judged.values() if each.answer for number in each.answer.cells}
+    others = [(number, cell) for number, cell in enumerate(work.cells, 1) if number not in in_answers]
+    saved = [(number, image) for number, cell in others for image in cell.images]
+    shown: list[tuple[int, Markup]] = []
     room = MAX_PLOT_CHARACTERS
     for number, image in saved:
         if len(image.base64) <= room and len(shown) < MAX_PLOTS:
-            shown.append((number, image))
+            shown.append((number, checked_picture(image, f"The plot saved in cell {number}")))
             room -= len(image.base64)
     return shown, len(saved) - len(shown)

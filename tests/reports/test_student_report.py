@@ -2,13 +2,14 @@ import math
 import re
 
 import pytest
-from support.gradebooks import DUE, SMALL, TIERS, new_book, notebook, plot_cell, ran, result, submission
+from support.gradebooks import DUE, SMALL, TIERS, new_book, notebook, plot_cell, png, ran, result, submission
 from typer.testing import CliRunner
 
 from autograder.cli.app import app
-from autograder.course.config import Config, Question
+from autograder.course.config import Config, Question, RubricItem
 from autograder.course.deadline import Deadline
 from autograder.gradebook.changes import Comment, Mark, Override
+from autograder.gradebook.scores import grades
 from autograder.reports import student
 from autograder.reports.targets import Axis, read_claim, read_gap
 from autograder.results import Choice, Measurement, Note, QuestionResult, Result
@@ -93,9 +94,9 @@ def test_an_unreadable_submission_gets_its_cause_and_no_score(tmp_path):
 
 
 def test_saved_plots_are_inline_and_bounded(tmp_path):
-    cells = [plot_cell("A" * (student.MAX_PLOT_CHARACTERS + 4)), *[plot_cell("BBBB")] * (student.MAX_PLOTS + 1)]
+    cells = [plot_cell("A" * (student.MAX_PLOT_CHARACTERS + 4)), *[plot_cell(png())] * (student.MAX_PLOTS + 1)]
     page = page_for(tmp_path, result(), submission("a", notebook(*cells)))
-    assert page.count('src="data:image/png;base64,BBBB"') == page.count("src=") == student.MAX_PLOTS
+    assert page.count(f'src="data:image/png;base64,{png()}"') == page.count("src=") == student.MAX_PLOTS
     assert "As saved" in page and "2 more plots" in page
 
 
@@ -136,5 +137,31 @@ def test_a_named_mistake_stands_beside_a_misconception_and_replaces_a_reading_th
     assert "You ignore the arguments." in page and "Stable is not unbiased." in page and "Underfitting" not in page
 
 
-def test_an_answers_paragraphs_are_joined_but_its_lists_are_not(tmp_path):
-    assert "one two\n\nthree\n- a\n2. b" in page_for(tmp_path, result(answer="one\ntwo\n\nthree\n- a\n2. b"))
+@pytest.mark.parametrize("adjustment", [0.5, -1, 4, -5])
+@pytest.mark.parametrize("points", [2, -2])
+def test_the_lines_of_a_mark_add_up_to_its_score(tmp_path, points, adjustment):
+    why = Question(points=5, written=True, rubric=(RubricItem(text="Item", points=points),))
+    with new_book(tmp_path, Config(title="T", questions={"why": why})) as book:
+        book.record(submission("a"), result(), "key")
+        entry = book.entry("a")
+        book.decide(Mark(digest=entry.digest("why"), items=("Item",), adjustment=adjustment), "a", "why")
+        lines = re.findall(r"<li><b>(.*?)</b>", student.student_page(book, entry).replace("−", "-"))
+        assert len(lines) >= 2 and sum(map(float, lines)) == next(grades(book)).total
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["import numpy", "def double(x):\n    return mine", 'check("code")', "other = 1"],
+        ["import numpy", "def double(x):\n    return mine", "other = 1"],
+        ["import numpy", 'check("code")', "def double(x):\n    return mine"],
+        ["import numpy", "renamed = mine", {"source": "assert f()", "metadata": {"nbgrader": {"grade_id": "code"}}}],
+    ],
+    ids=["in place", "no check", "below its check", "nbgrader"],
+)
+def test_the_students_code_is_shown_for_a_question_that_lost_marks(tmp_path, cells):
+    with new_book(tmp_path, handout=["import numpy", "def double(x):\n    ...", 'check("code")']) as book:
+        for name, score in [("lost", 7), ("full", 10)]:
+            book.record(submission(name, notebook(*cells)), result(score), "key")
+        lost, full = (words(student.student_page(book, book.entry(name))) for name in ("lost", "full"))
+    assert "mine" in lost and "mine" not in full and "numpy" not in lost and "other" not in lost

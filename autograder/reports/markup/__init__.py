@@ -1,0 +1,1 @@
+"""Turns what a student wrote into HTML that holds no script and fetches nothing."""
