@@ -1,8 +1,6 @@
 """The Flask application: its pages, the requests that change things, and its errors."""
 
-from urllib.parse import unquote
-
-from flask import Flask, Response, abort, jsonify, request
+from flask import Flask, Response, abort, jsonify, request, url_for
 from pydantic import ValidationError
 from werkzeug.exceptions import HTTPException
 
@@ -11,9 +9,11 @@ from autograder.gradebook.changes import Regrade
 from autograder.reports.pages import render
 from autograder.review.edits import EDITS, Conflict, entry_of
 from autograder.review.guard import protect
+from autograder.review.handed_in import handed_in
 from autograder.review.jobs import run_job
-from autograder.review.site import FOLDER, Site, close_gradebook, gradebook, site
-from autograder.review.views import STUDENT, views
+from autograder.review.marking_page import marking
+from autograder.review.site import FOLDER, STUDENT, Site, author, close_gradebook, gradebook, site
+from autograder.review.views import views
 
 MAX_REQUEST_BYTES = 2**20
 
@@ -23,7 +23,8 @@ def create_app(settings: Site, token: str) -> Flask:
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
     app.extensions["site"] = settings
     protect(app, token)
-    app.register_blueprint(views)
+    for blueprint in (views, marking, handed_in):
+        app.register_blueprint(blueprint)
     app.post("/edits/<kind>")(edit)
     app.post(f"{STUDENT}/regrade")(regrade)
     app.teardown_appcontext(close_gradebook)
@@ -38,7 +39,7 @@ def edit(kind: str) -> Response:
     wanted = EDITS[kind].model_validate_json(request.get_data())
     book = gradebook()
     with book.transaction():
-        wanted.apply(book, _author())
+        wanted.apply(book, author())
     site().publisher.wake()
     return jsonify(message="Saved")
 
@@ -47,13 +48,9 @@ def regrade(number: int) -> Response:
     book = gradebook()
     student = entry_of(book, number).identity.student
     run_job("regrade", str(book.folder), student)
-    book.decide(Regrade(), student, author=_author())
+    book.decide(Regrade(), student, author=author())
     site().publisher.wake()
     return jsonify(message="Regraded")
-
-
-def _author() -> str:
-    return unquote(request.cookies.get("author", "")).strip()[:60] or site().author
 
 
 def _explain(error: Exception) -> tuple[Response | str, int]:
@@ -64,6 +61,6 @@ def _explain(error: Exception) -> tuple[Response | str, int]:
         message, status = f"Check {'.'.join(map(str, first['loc'])) or 'the request'}: {first['msg']}.", 400
     else:
         message, status = str(error), 409 if isinstance(error, Conflict) else 400
-    return jsonify(message=message) if request.method == "POST" else render(
-        "error.html", FOLDER, message=message
-    ), status
+    if request.method == "POST":
+        return jsonify(message=message), status
+    return render("error.html", FOLDER, message=message, home=url_for("views.overview")), status

@@ -1,17 +1,23 @@
-"""The changes that a TA can ask for. Each says which version it replaces, so that none silently overwrites another."""
+"""The changes that a TA asks for in a form. Each says which version it replaces, so none overwrites another unseen.
 
-import secrets
+A request that arrives twice, because its reply was lost, changes nothing the second time.
+"""
+
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Field, FiniteFloat, StringConstraints
 
 from autograder.course.config import Question
 from autograder.errors import UserError
-from autograder.gradebook.changes import ALL, Acceptance, Comment, Drop, Extension, History, Mark, Override, RubricEdit
+from autograder.gradebook import changes
+from autograder.gradebook.changes import ALL, Change, History
 from autograder.gradebook.rubric import Rubric
 from autograder.gradebook.scores import scheme_of
 from autograder.gradebook.store import Entry, Gradebook
+from autograder.reports.work import Work, code_digest
 from autograder.results import Record
+from autograder.review.log import describe
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=10_000)]
 Number = Annotated[int, Field(ge=0, lt=2**63)]
@@ -27,115 +33,156 @@ class Edit(Record):
         raise NotImplementedError
 
 
-class Marked(Record):
-    digest: str
-    versions: dict[Number, int]  # by student's number
+class Replacement(Edit):
+    """An edit of something that another TA may edit too."""
 
-
-class MarkEdit(Edit):
-    question: str
-    answers: list[Marked] = Field(min_length=1)
-    items: tuple[str, ...] = ()
-    adjustment: FiniteFloat = 0
-    comment: Text = ""
-    withdrawn: bool = False
-
-    def apply(self, book: Gradebook, author: str) -> None:
-        rubric = _rubric(book, self.question)
-        if not set(self.items) <= set(rubric.items):
-            raise Conflict("The rubric has changed since you opened this page. Check your ticks and save again.")
-        if abs(self.adjustment) > rubric.points:
-            raise UserError(f"This question is worth {rubric.points:g} points, so {self.adjustment:g} is out of range.")
-        marked = []
-        # Check everyone first: the members of a group share a version.
-        for answer in self.answers:
-            for number, version in answer.versions.items():
-                entry = entry_of(book, number)
-                _check_work(entry, self.question, answer.digest)
-                _check_version(book.history(entry.identity), Mark, self.question, version)
-                marked.append((entry.identity.student, answer.digest))
-        fields = self.model_dump(exclude={"question", "answers"})
-        for student, digest in marked:
-            book.decide(Mark(digest=digest, **fields), student, self.question, author)
-
-
-class RubricItemEdit(Edit):
-    question: str
     version: int
-    id: str = ""
+
+    def is_new(self, book: Gradebook, decision: Record, earlier: Sequence[Change[Record]]) -> bool:
+        """False if this very decision has been saved meanwhile. Raises Conflict if another has."""
+        if not earlier or earlier[-1].id == self.version:
+            return True
+        last = earlier[-1]
+        if all(getattr(last.value, name) == getattr(decision, name) for name in decision.model_fields_set):
+            return False
+        raise Conflict(
+            f"Not saved: {last.author or 'someone'} changed this while you were looking.\n"
+            f"{describe(last, scheme_of(book))}.\nSave yours again to replace that."
+        )
+
+
+class RubricItemEdit(Replacement):
+    question: str
+    id: str
     text: Text
     points: FiniteFloat
+    removed: bool = False
 
     def apply(self, book: Gradebook, author: str) -> None:
         worth = _rubric(book, self.question).points
-        _check_version(book.policy(), RubricEdit, self.question, self.version)
-        if not self.text or abs(self.points) > worth:
+        if not self.removed and (not self.text or abs(self.points) > worth):
             raise UserError(f"A rubric item needs some text, and points between -{worth:g} and {worth:g}.")
-        item = RubricEdit(id=self.id or secrets.token_hex(6), text=self.text, points=self.points)
-        book.decide(item, ALL, self.question, author)
+        item = changes.RubricEdit(id=self.id, text=self.text, points=self.points, removed=self.removed)
+        if self.is_new(book, item, _item_changes(book.policy(), self.question, self.id)):
+            book.decide(item, ALL, self.question, author)
 
 
-class DropEdit(Edit):
+class RubricStartEdit(Edit):
     question: str
-    version: int
+    from_full: bool
+
+    def apply(self, book: Gradebook, author: str) -> None:
+        was = _rubric(book, self.question).from_full
+        if was != self.from_full:
+            book.decide(changes.RubricStart(from_full=self.from_full, was_from_full=was), ALL, self.question, author)
+
+
+class DropEdit(Replacement):
+    question: str
     mode: Literal["leave-out", "full-marks"] | None = None
     reason: Text = ""
 
     def apply(self, book: Gradebook, author: str) -> None:
         _question(book, self.question)
-        _check_version(book.policy(), Drop, self.question, self.version)
         if self.mode and not self.reason:
             raise UserError("Give a reason for dropping the question. Students will read it.")
-        book.decide(Drop(mode=self.mode, reason=self.reason), ALL, self.question, author)
+        drop = changes.Drop(mode=self.mode, reason=self.reason)
+        if self.is_new(book, drop, book.policy().every(changes.Drop, self.question)):
+            book.decide(drop, ALL, self.question, author)
 
 
-class OverrideEdit(Edit):
+class OverrideEdit(Replacement):
     student: Number
     question: str
     digest: str = ""
-    version: int
     score: FiniteFloat | None = None
     reason: Text = ""
 
     def apply(self, book: Gradebook, author: str) -> None:
-        entry, worth = entry_of(book, self.student), _question(book, self.question).points
+        entry, question = entry_of(book, self.student), _question(book, self.question)
+        history = book.history(entry.identity)
         _check_work(entry, self.question, self.digest)
-        _check_version(book.history(entry.identity), Override, self.question, self.version)
-        if self.score is not None and not 0 <= self.score <= worth:
-            raise UserError(f"Give a score between 0 and {worth:g}.")
+        if scheme_of(book).grade(entry, history).parts[self.question].source in ("leave-out", "full-marks"):
+            title = question.title or self.question
+            raise Conflict(f"Not saved: “{title}” is dropped for everyone. Restore it on the overview first.")
+        if self.score is not None and not 0 <= self.score <= question.points:
+            raise UserError(f"Give a score between 0 and {question.points:g}.")
         if self.score is not None and not self.reason:
             raise UserError("Give a reason for the new score. The student will read it.")
-        override = Override(digest=self.digest, score=self.score, reason=self.reason)
-        book.decide(override, entry.identity.student, self.question, author)
+        override = changes.Override(digest=self.digest, score=self.score, reason=self.reason)
+        if self.is_new(book, override, history.every(changes.Override, self.question)):
+            book.decide(override, entry.identity.student, self.question, author)
 
 
-class CommentEdit(Edit):
+class TotalEdit(Replacement):
     student: Number
-    version: int
+    digest: str = ""
+    score: FiniteFloat | None = None
+    reason: Text = ""
+
+    def apply(self, book: Gradebook, author: str) -> None:
+        entry, scheme = entry_of(book, self.student), scheme_of(book)
+        most = sum(scheme.config.questions[name].points for name in scheme.counted)
+        _check_work(entry, ALL, self.digest)
+        if self.score is not None and not 0 <= self.score <= most:
+            raise UserError(f"Give a total between 0 and {most:g}.")
+        total = changes.Total(digest=self.digest, score=self.score, reason=self.reason)
+        if self.is_new(book, total, book.history(entry.identity).every(changes.Total)):
+            book.decide(total, entry.identity.student, ALL, author)
+
+
+class CommentEdit(Replacement):
+    student: Number
     text: Text = ""
 
     def apply(self, book: Gradebook, author: str) -> None:
-        identity = entry_of(book, self.student).identity
-        _check_version(book.history(identity), Comment, ALL, self.version)
-        book.decide(Comment(text=self.text), identity.student, ALL, author)
+        identity, comment = entry_of(book, self.student).identity, changes.Comment(text=self.text)
+        if self.is_new(book, comment, book.history(identity).every(changes.Comment)):
+            book.decide(comment, identity.student, ALL, author)
 
 
-class ExtensionEdit(Edit):
+class LineCommentEdit(Replacement):
     student: Number
-    version: int
+    id: str
+    cell: str
+    number: int
+    line: int
+    text: Text = ""
+
+    def apply(self, book: Gradebook, author: str) -> None:
+        entry = entry_of(book, self.student)
+        history = book.history(entry.identity)
+        earlier = [change for change in history.every(changes.LineComment) if change.value.id == self.id]
+        code = earlier[-1].value.code if earlier else self._code(Work(book, entry, history))
+        comment = changes.LineComment(code=code, **self.model_dump(exclude={"student", "version"}))
+        if self.is_new(book, comment, earlier):
+            book.decide(comment, entry.identity.student, ALL, author)
+
+    def _code(self, work: Work) -> str:
+        cell = next((cell for cell in work.cells if code_digest(cell) == self.cell), None)
+        if cell is None:
+            raise Conflict(_NEW_WORK)
+        lines = cell.source.split("\n")
+        if not 1 <= self.line <= len(lines):
+            raise UserError(f"Give a line between 1 and {len(lines)}.")
+        return lines[self.line - 1][:500]
+
+
+class ExtensionEdit(Replacement):
+    student: Number
     due: AwareDatetime | None = None
 
     def apply(self, book: Gradebook, author: str) -> None:
         identity, deadline = entry_of(book, self.student).identity, book.assignment().config.deadline
-        _check_version(book.history(identity), Extension, ALL, self.version)
         if deadline is None:
             raise UserError("This assignment has no deadline. Add one to assignment.toml and grade again.")
         if self.due and not (deadline.due < self.due and self.due.year < 9999):
             raise UserError("An extension must end after the deadline. Check the date.")
-        due = self.due and self.due.astimezone(deadline.due.tzinfo)
-        # A group's members share one submission, and so one time by which it is due.
-        for student in dict.fromkeys([identity.student, *identity.group]):
-            book.decide(Extension(due=due), student, ALL, author)
+        extension = changes.Extension(due=self.due and self.due.astimezone(deadline.due.tzinfo))
+        if self.is_new(book, extension, book.history(identity).every(changes.Extension)):
+            # A group's members share one submission, and so one time by which it is due.
+            for student in dict.fromkeys([identity.student, *identity.group]):
+                book.decide(extension, student, ALL, author)
 
 
 class AcceptEdit(Edit):
@@ -143,31 +190,43 @@ class AcceptEdit(Edit):
     digest: str
 
     def apply(self, book: Gradebook, author: str) -> None:
-        entry = entry_of(book, self.student)
+        entry, acceptance = entry_of(book, self.student), changes.Acceptance(digest=self.digest)
         _check_work(entry, ALL, self.digest)
-        book.decide(Acceptance(digest=self.digest), entry.identity.student, ALL, author)
+        if book.history(entry.identity).latest(changes.Acceptance) != acceptance:
+            book.decide(acceptance, entry.identity.student, ALL, author)
 
 
 EDITS: dict[str, type[Edit]] = {
-    "mark": MarkEdit,
     "rubric": RubricItemEdit,
+    "start": RubricStartEdit,
     "drop": DropEdit,
     "override": OverrideEdit,
+    "total": TotalEdit,
     "comment": CommentEdit,
+    "line": LineCommentEdit,
     "extension": ExtensionEdit,
     "accept": AcceptEdit,
 }
+_NEW_WORK = "Not saved: new work was submitted while you were looking. Read it, and save again."
 
 
 def entry_of(book: Gradebook, number: int) -> Entry:
     entry = book.numbered(number)
     if entry is None:
-        raise UserError(f"There is no student {number} in this gradebook. Go back to the overview.")
+        raise Conflict(f"There is no student {number} in this gradebook. Go back to the overview.")
     return entry
 
 
+def item_version(policy: History, question: str, item: str) -> int:
+    return max((change.id for change in _item_changes(policy, question, item)), default=0)
+
+
+def _item_changes(policy: History, question: str, item: str) -> list[Change[changes.RubricEdit]]:
+    return [change for change in policy.every(changes.RubricEdit, question) if change.value.id == item]
+
+
 def _question(book: Gradebook, name: str) -> Question:
-    questions = book.assignment().config.questions
+    questions = scheme_of(book).config.questions
     if name not in questions:
         raise UserError(f"The assignment has no question {name}. Go back to the overview.")
     return questions[name]
@@ -181,11 +240,4 @@ def _rubric(book: Gradebook, name: str) -> Rubric:
 
 def _check_work(entry: Entry, question: str, digest: str) -> None:
     if entry.digest(question) != digest:
-        raise Conflict("New work was submitted while you were looking. Nothing was saved: read it and save again.")
-
-
-def _check_version(history: History, kind: type[Record], question: str, seen: int) -> None:
-    if history.version(kind, question) != seen:
-        changes = history.every(kind, question)
-        author = changes[-1].author if changes and changes[-1].author else "Someone"
-        raise Conflict(f"{author} changed this while you were looking, so yours was not saved. Theirs is shown now.")
+        raise Conflict(_NEW_WORK)

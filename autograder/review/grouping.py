@@ -1,58 +1,81 @@
-"""Groups answers that say the same thing in nearly the same words."""
+"""Finds answers in nearly the same words, and where they differ. It only orders answers: it never shares a mark."""
 
 import re
 from collections import Counter
 from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import pairwise
+from typing import Literal
 
-LIKENESS = 0.7
-# A TA must be able to read all that one click marks.
-MAX_WORDINGS = 8
-MAX_WORDS = 400
-MAX_CANDIDATES = 30
+LIKENESS = 0.5
+MAX_WORDS = 1500
+MAX_CANDIDATES = 10
+CONTEXT_WORDS = 8
 
-_WORD = re.compile(r"[\w'’]+(?:\.\d+)?|[<>=≤≥]")
-# One of these can reverse an answer while the rest stays the same.
-_DECISIVE = re.compile(
-    r"no|not|never|cannot|\w+n['’]t|bias\w*|variance|(over|under|increas|decreas|high|low|larg|small)\w*"
-    r"|more|less|most|least|better|worse|.*\d.*|[<>=≤≥]"
-)
+_WORD = re.compile(r"\w+")
+_TOKEN = re.compile(r"(?:\w+(?:[.'’]\w+)*|\S)\s*")
+_PICTURE = re.compile(r"attachment:[0-9a-f]{16}")
+
+Piece = tuple[Literal["same", "removed", "added"], str]
 
 
 @lru_cache(maxsize=16)
-def group_texts(texts: tuple[str, ...]) -> list[list[int]]:
-    """Each group as indices into `texts`. Every member is like the group's first, so that groups never drift."""
-    words = [_WORD.findall(text.casefold()) for text in texts]
-    decisive = {word for word in set().union(*words) if _DECISIVE.fullmatch(word)}
-    pairs = [set(pairwise(["", *each, ""])) if len(each) <= MAX_WORDS else set() for each in words]
-    frequency = Counter(pair for each in pairs for pair in each)
-    rarity = {pair: place for place, pair in enumerate(sorted(frequency, key=lambda pair: (frequency[pair], pair)))}
-    ranked = [set(map(rarity.__getitem__, each)) for each in pairs]
-    groups: list[list[int]] = []
-    open_groups: dict[tuple[str, ...], dict[int, list[int]]] = {}
-    for index, own in enumerate(ranked):
-        holders = open_groups.setdefault(tuple(word for word in words[index] if word in decisive), {})
-        # Two sets this alike must share one of their rarest few members.
+def similar_texts(texts: tuple[str, ...]) -> list[list[int]]:
+    """Runs of indices into `texts`. Every member is like the run's first, so that runs never drift."""
+    features = _ranked([_features(text) for text in texts])
+    runs: list[list[int]] = []
+    holders: dict[int, list[int]] = {}  # for each feature, the runs whose first text has it among its rarest
+    for index, own in enumerate(features):
+        # Two sets that are this alike must share one of their rarest members.
         rarest = sorted(own)[: int(len(own) * (1 - LIKENESS)) + 1]
-        candidates = Counter(number for pair in rarest for number in holders.get(pair, [])[-MAX_CANDIDATES:])
-        for number, _ in candidates.most_common(MAX_CANDIDATES):
-            group = groups[number]
-            shared = len(own & ranked[group[0]])
-            if len(group) < MAX_WORDINGS and shared >= LIKENESS * (len(own) + len(ranked[group[0]]) - shared):
-                group.append(index)
-                break
+        candidates = Counter(run for feature in rarest for run in holders.get(feature, [])[-MAX_CANDIDATES:])
+        scores = {run: _likeness(own, features[runs[run][0]]) for run, _ in candidates.most_common(MAX_CANDIDATES)}
+        if max(scores.values(), default=0) >= LIKENESS:
+            runs[max(scores, key=scores.__getitem__)].append(index)
+            continue
+        for feature in rarest:
+            holders.setdefault(feature, []).append(len(runs))
+        runs.append([index])
+    return runs
+
+
+def _features(text: str) -> set[tuple[str, ...]]:
+    words = _WORD.findall(text.casefold())[:MAX_WORDS]
+    return {(word,) for word in words} | set(pairwise(["", *words, ""]))
+
+
+def _ranked(features: list[set[tuple[str, ...]]]) -> list[set[int]]:
+    """Each feature as a number, the rarest lowest."""
+    frequency = Counter(feature for each in features for feature in each)
+    order = sorted(frequency, key=lambda feature: (frequency[feature], feature))
+    rank = {feature: place for place, feature in enumerate(order)}
+    return [{rank[feature] for feature in each} for each in features]
+
+
+def _likeness(first: set[int], second: set[int]) -> float:
+    shared = len(first & second)
+    return shared / (len(first) + len(second) - shared)
+
+
+def differences(before: str, after: str) -> list[Piece]:
+    """What changes from one text to the other, with a few words around each change. Empty if they are not alike."""
+    old, new = (_TOKEN.findall(_PICTURE.sub("picture", text)) for text in (before, after))
+    if not old or not new or max(len(old), len(new)) > MAX_WORDS:
+        return []
+    matcher = SequenceMatcher(a=[token.strip() for token in old], b=[token.strip() for token in new], autojunk=False)
+    if matcher.ratio() < LIKENESS:
+        return []
+    pieces: list[Piece] = []
+    for change, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        if change == "equal":
+            pieces.append(("same", _shortened(new[new_start:new_end])))
         else:
-            for pair in rarest:
-                holders.setdefault(pair, []).append(len(groups))
-            groups.append([index])
-    return groups
+            pieces.append(("removed", "".join(old[old_start:old_end])))
+            pieces.append(("added", "".join(new[new_start:new_end])))
+    return [(kind, text) for kind, text in pieces if text]
 
 
-def differences(first: str, text: str) -> list[tuple[str, bool]]:
-    """`text` in pieces, each with whether it departs from `first`. Words that it leaves out show as a caret."""
-    if first == text:
-        return [(text, False)]
-    theirs, ours = (re.findall(r"\S+\s*", each) for each in (first, text))
-    matcher = SequenceMatcher(a=[word.strip() for word in theirs], b=[word.strip() for word in ours])
-    return [("".join(ours[start:end]) or "‸", tag != "equal") for tag, _, _, start, end in matcher.get_opcodes()]
+def _shortened(tokens: list[str]) -> str:
+    if len(tokens) > 3 * CONTEXT_WORDS:
+        tokens = [*tokens[:CONTEXT_WORDS], " … ", *tokens[-CONTEXT_WORDS:]]
+    return "".join(tokens)

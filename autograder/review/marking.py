@@ -1,119 +1,124 @@
-"""One written question's answers, arranged for marking."""
+"""One written question's answers, in the order in which they are marked."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from autograder.gradebook.answers import Answer, answer_to, saved_cells
-from autograder.gradebook.changes import Mark, Override, mark_of
+from autograder.gradebook.answers import Answer, answer_to, content_digest, is_read_whole, saved_cells
+from autograder.gradebook.changes import History, Mark, Override, last_mark
+from autograder.gradebook.rubric import Rubric
 from autograder.gradebook.scores import is_readable
 from autograder.gradebook.store import Entry, Gradebook
-from autograder.review.grouping import group_texts
+from autograder.notebook.places import locate
+from autograder.notebook.questions import questions_at
+from autograder.review.grouping import similar_texts
 
-REUSABLE_COMMENTS = 9
+_MARKUP = re.compile(r"!\[[^]]*\]\([^)]*\)|<[^>]*>|```\w*|[*#|$`]|-{3,}")
 
 
-@dataclass
-class Wording:
-    """Students whose answers are identical, and marked alike."""
-
-    answer: Answer
-    digest: str
+@dataclass(frozen=True)
+class Member:
+    entry: Entry
     mark: Mark | None
+    author: str  # who gave the mark, or took it back
     overridden: bool
-    entries: list[Entry] = field(default_factory=list)
-    versions: dict[int, int] = field(default_factory=dict)  # by student's number
 
     @property
     def done(self) -> bool:
         return self.overridden or self.mark is not None
 
-    @property
-    def verdict(self) -> tuple[object, ...] | None:
-        return (self.mark.items, self.mark.adjustment, self.mark.comment) if self.mark else None
-
 
 @dataclass(frozen=True)
 class Group:
-    wordings: list[Wording]
+    """Students whose answers are identical, pictures and handed-in files included."""
+
+    id: str
+    answer: Answer
+    members: list[Member] = field(default_factory=list)
 
     @property
-    def number(self) -> int:
-        return self.wordings[0].entries[0].number
+    def waiting(self) -> bool:
+        return not all(member.done for member in self.members)
 
     @property
-    def size(self) -> int:
-        return sum(len(wording.entries) for wording in self.wordings)
-
-    @property
-    def waiting(self) -> int:
-        return sum(len(wording.entries) for wording in self.wordings if not wording.done)
-
-    @property
-    def model(self) -> Wording:
-        """The wording whose mark the form starts from. Only those marked like it start out selected."""
-        return min(self.wordings, key=lambda wording: (wording.done, wording.overridden))
+    def excerpt(self) -> str:
+        text = " ".join(_MARKUP.sub(" ", self.answer.text[:400]).split())[:60]
+        return text or ("A picture or a file" if self.answer.plots or self.answer.text else "No answer")
 
     def holds(self, number: int) -> bool:
-        return any(number in wording.versions for wording in self.wordings)
-
-    def only(self, number: int) -> "Group":
-        wording = next(wording for wording in self.wordings if number in wording.versions)
-        entries = [entry for entry in wording.entries if entry.number == number]
-        versions = {number: wording.versions[number]}
-        return Group([Wording(wording.answer, wording.digest, wording.mark, wording.overridden, entries, versions)])
+        return any(member.entry.number == number for member in self.members)
 
 
-def groups_of(book: Gradebook, question: str) -> list[Group]:
-    """The largest first. Marking changes neither the groups nor their order."""
-    by_digest = _wordings(book, question)
-    # Digests put the answers in an order that says nothing about who wrote them.
-    digests = sorted(by_digest)
-    plain = [digest for digest in digests if not by_digest[digest][0].answer.plots]
-    texts = tuple(by_digest[digest][0].answer.text for digest in plain)
-    sets = [[plain[index] for index in group] for group in group_texts(texts)]
-    sets += [[digest] for digest in digests if by_digest[digest][0].answer.plots]
-    groups = [Group([wording for digest in each for wording in by_digest[digest]]) for each in sets]
-    return sorted(groups, key=lambda group: -group.size)
+def answer_id(entry: Entry, question: str) -> str:
+    """Equal for identical answers. One that may have been read only in part is equal to no other."""
+    digest = content_digest(entry.digests, question)
+    return digest if is_read_whole(entry.digests) else f"{digest}-{entry.number}"
 
 
-def _wordings(book: Gradebook, question: str) -> dict[str, list[Wording]]:
-    answers = book.answers(question)
-    found: dict[str, list[Wording]] = {}
-    for entry, history in book.roll(question):
-        if not is_readable(entry):
-            continue
-        digest, override = entry.digest(question), history.latest(Override, question)
-        mark, overridden = mark_of(question, digest, history), bool(override and override.score is not None)
-        alike = found.setdefault(digest, [])
-        wording = next((each for each in alike if (each.mark, each.overridden) == (mark, overridden)), None)
-        if wording is None:
-            wording = Wording(answers.get(entry.identity.student, Answer("", 0)), digest, mark, overridden)
-            alike.append(wording)
-        wording.entries.append(entry)
-        wording.versions[entry.number] = history.version(Mark, question)
-    return found
+def member_of(entry: Entry, history: History, rubric: Rubric) -> Member:
+    digest = entry.digest(rubric.question)
+    change = last_mark(rubric.question, digest, history)
+    override = history.latest(Override, rubric.question)
+    return Member(
+        entry,
+        mark=rubric.mark(digest, history),
+        author=change.author if change else "",
+        overridden=override is not None and override.score is not None,
+    )
 
 
-def next_to_mark(groups: list[Group], start: int, taken: set[int]) -> int:
-    """The first group from `start` on, wrapping round, that waits for a mark; if possible one that nobody has open."""
+def groups_of(book: Gradebook, rubric: Rubric) -> list[Group]:
+    """Similar answers stand together, the commonest first. Marking changes neither the groups nor their order."""
+    answers = book.answers(rubric.question)
+    by_id: dict[str, Group] = {}
+    for entry, history in book.roll(rubric.question):
+        if is_readable(entry):
+            key = answer_id(entry, rubric.question)
+            group = by_id.setdefault(key, Group(key, answers.get(entry.identity.student, Answer("", 0))))
+            group.members.append(member_of(entry, history, rubric))
+    # This order says nothing about who wrote an answer.
+    groups = sorted(by_id.values(), key=lambda group: (-len(group.members), group.answer.text, group.id))
+    runs = [[groups[index] for index in run] for run in similar_texts(tuple(group.answer.text for group in groups))]
+    runs.sort(key=lambda run: -sum(len(group.members) for group in run))
+    return [group for run in runs for group in run]
+
+
+def first_to_mark(groups: list[Group], taken: set[str]) -> int:
+    """The first unmarked answer, or the one that leaves most room between this TA and the others."""
     waiting = [index for index, group in enumerate(groups) if group.waiting]
-    return min(waiting, key=lambda index: (groups[index].number in taken, index < start), default=start)
+    others = [place for place, index in enumerate(waiting) if groups[index].id in taken]
+    if not others:
+        return waiting[0] if waiting else 0
+
+    def room(place: int) -> int:
+        return min(min(abs(place - other), len(waiting) - abs(place - other)) for other in others)
+
+    return waiting[max(range(len(waiting)), key=room)]
 
 
 def prompt_of(book: Gradebook, question: str, groups: list[Group]) -> str:
-    """The handout's Markdown cell that stands just above a student's answer, which is where the question is asked."""
-    answered = (each.entries[0] for group in groups for each in group.wordings if each.answer.text or each.answer.plots)
-    entry = next(answered, None)
-    result = book.result(entry.identity.student) if entry else None
-    answer = result and answer_to(question, result)
-    if not (entry and answer and answer.cells):
-        return ""
-    given = {cell.source.strip() for cell in book.assignment().handout if cell.kind == "markdown"}
-    above = saved_cells(book.submission(entry.identity.student), result)[: answer.cells[0] - 1]
-    return next((cell.source for cell in reversed(above) if cell.source.strip() in given), "")
+    """The Markdown cell of the handout that asks the question."""
+    handout = book.assignment().handout
+    place = next((index for index, cell in enumerate(handout) if question in questions_at(cell)), None)
+    if place is None:
+        # Another tool's handout does not name its answer cells, so see where students answered.
+        answered = [group.members[0].entry for group in groups if group.answer.text][:3]
+        places = Counter(_place_of_answer(book, entry, question) for entry in answered)
+        place = min(places, key=lambda each: (-places[each], each), default=0)
+    return next((cell.source for cell in reversed(handout[:place]) if cell.kind == "markdown"), "")
+
+
+def _place_of_answer(book: Gradebook, entry: Entry, question: str) -> int:
+    result = book.result(entry.identity.student)
+    answer = answer_to(question, result)
+    if not (answer and answer.cells):
+        return 0
+    found = locate(saved_cells(book.submission(entry.identity.student), result), book.assignment().handout)
+    return max((index + 1 for index, at in found.items() if at + 1 < answer.cells[0]), default=0)
 
 
 def reusable_comments(groups: list[Group]) -> list[str]:
-    """The most used comments, in alphabetical order so that their keys seldom move."""
-    used = Counter(each.mark.comment for group in groups for each in group.wordings if each.mark and each.mark.comment)
-    return sorted(comment for comment, _ in used.most_common(REUSABLE_COMMENTS))
+    """The comments in use, the commonest first."""
+    marks = [member.mark for group in groups for member in group.members if member.mark]
+    used = Counter(mark.comment for mark in marks if mark.comment)
+    return [comment for comment, _ in used.most_common(30)]

@@ -1,20 +1,20 @@
-"""Remembers which answers each TA has open, so that two who mark one question are sent to different ones."""
+"""Remembers which answer each TA has open, so that two who mark one question are sent to different ones."""
 
 import time
 
-HOLD_SECONDS = 300
+HOLD_SECONDS = 60  # an open page renews its hold every few seconds
 
 
 class Seats:
     def __init__(self) -> None:
-        self._open: dict[str, tuple[str, int, float]] = {}
+        self._open: dict[str, tuple[str, str, float]] = {}
 
-    def take(self, viewer: str, question: str, group: int) -> None:
+    def take(self, viewer: str, question: str, answer: str) -> None:
         if viewer:
-            self._open[viewer] = question, group, time.monotonic()
+            self._open[viewer] = question, answer, time.monotonic()
 
-    def taken(self, viewer: str, question: str) -> set[int]:
-        """The groups that others opened a short while ago."""
+    def taken(self, viewer: str, question: str) -> set[str]:
+        """The answers that others have open."""
         since = time.monotonic() - HOLD_SECONDS
         seats = [seat for other, seat in self._open.copy().items() if other != viewer]
-        return {group for name, group, at in seats if name == question and at > since}
+        return {answer for name, answer, at in seats if name == question and at > since}

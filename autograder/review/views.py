@@ -1,32 +1,27 @@
-"""The pages."""
+"""The overview, the student's page and the log."""
 
-import base64
-import binascii
 from collections import Counter
 from datetime import datetime
+from pathlib import Path
 
-from flask import Blueprint, Response, abort, request, send_from_directory
+from flask import Blueprint, Response, request, send_from_directory
 
 from autograder.gradebook import changes
-from autograder.gradebook.answers import answer_plots, answer_to, first_cells, saved_cells
 from autograder.gradebook.changes import Change
 from autograder.gradebook.scores import Scheme, scheme_of
-from autograder.gradebook.store import MODEL_ANSWER, Entry
-from autograder.gradebook.summary import notes_of
+from autograder.gradebook.store import Entry
 from autograder.reports.attention import reasons
 from autograder.reports.student import student_page
+from autograder.reports.work import Work
 from autograder.results import Record
 from autograder.review.edits import entry_of
-from autograder.review.grouping import differences
 from autograder.review.guard import INERT
-from autograder.review.log import describe
-from autograder.review.marking import groups_of, next_to_mark, prompt_of, reusable_comments
-from autograder.review.notebook import markdown, notebook_page
-from autograder.review.site import gradebook, names_shown, page, site
+from autograder.review.handed_in import submitted_files
+from autograder.review.log import DROPS, describe
+from autograder.review.notebook import cell_of, shown_files
+from autograder.review.site import STUDENT, gradebook, names_shown, page, site
 
 ROWS_A_PAGE = 100
-NEIGHBOURS = 20
-STUDENT = "/students/<int(max=1000000000):number>"
 
 views = Blueprint("views", __name__)
 
@@ -67,6 +62,7 @@ def overview() -> str:
         marked={name: len(known[name]) for name in scheme.rubrics},
         waiting={name: sum(grade.parts[name].source == "unmarked" for _, grade in graded) for name in scheme.rubrics},
         Drop=changes.Drop,
+        drops=DROPS,
     )
 
 
@@ -80,50 +76,12 @@ def _start() -> int:
     return max(0, request.args.get("start", 0, type=int))
 
 
-@views.get("/mark")
-def mark() -> str:
-    book = gradebook()
-    scheme, name = scheme_of(book), request.args.get("question", "")
-    if name not in scheme.rubrics:
-        abort(404, "There is no such written question.")
-    groups = groups_of(book, name)
-    if not groups:
-        abort(404, "There are no answers to mark yet.")
-    number = request.args.get("student", 0, type=int)
-    asked = next((index for index, group in enumerate(groups) if group.holds(number)), None)
-    seats, viewer = site().seats, request.cookies.get("viewer", "")
-    taken = seats.taken(viewer, name)
-    index = next_to_mark(groups, asked or 0, taken) if asked is None or "onward" in request.args else asked
-    seats.take(viewer, name, groups[index].number)
-    alone = index == asked and "alone" in request.args
-    first = max(0, index - NEIGHBOURS // 4)
-    return page(
-        "mark.html",
-        name=name,
-        rubric=scheme.rubrics[name],
-        rubric_version=scheme.policy.version(changes.RubricEdit, name),
-        group=groups[index].only(number) if alone else groups[index],
-        alone=alone,
-        prompt=markdown(prompt_of(book, name, groups)),
-        model_answer=markdown(book.setting(MODEL_ANSWER + name)),
-        shared=groups[index].number in taken,
-        index=index,
-        groups=groups,
-        nearby=list(enumerate(groups))[first : first + NEIGHBOURS],
-        waiting=sum(group.waiting for group in groups),
-        size=sum(group.size for group in groups),
-        comments=reusable_comments(groups),
-        differences=differences,
-    )
-
-
 @views.get(STUDENT)
 def student(number: int) -> str:
     book = gradebook()
     entry, scheme = entry_of(book, number), scheme_of(book)
-    history, name = book.history(entry.identity), entry.identity.student
-    grade = scheme.grade(entry, history)
-    submission, result = (book.submission(name), book.result(name)) if entry.summary else (None, None)
+    history = book.history(entry.identity)
+    grade, work = scheme.grade(entry, history), Work(book, entry, history)
     return page(
         "submission.html",
         entry=entry,
@@ -131,38 +89,26 @@ def student(number: int) -> str:
         history=history,
         kinds=changes.KINDS,
         reasons=reasons(scheme.config, entry, grade),
-        submission=submission,
-        result=result,
-        judged={question.id: question for question in result.questions} if result else {},
-        notes=notes_of(submission, result) if submission and result else (),
+        work=work,
+        files=shown_files(work, book.assignment().handout),
+        places={name: cell_of(work, name) for name in work.judged},
+        can_download=bool(work.submission and submitted_files(work.submission)),
         lines=[_line(change, scheme) for change in reversed(history.changes)],
     )
 
 
 @views.get(f"{STUDENT}/notebook")
-def notebook(number: int) -> Response:
+def notebook(number: int) -> str:
     book = gradebook()
-    name = entry_of(book, number).identity.student
-    submission = book.submission(name)
-    return _inert(notebook_page(submission, book.assignment().handout, first_cells(submission, book.result(name))))
+    entry = entry_of(book, number)
+    work = Work(book, entry, book.history(entry.identity))
+    return page("notebook.html", entry=entry, work=work, files=shown_files(work, book.assignment().handout))
 
 
 @views.get(f"{STUDENT}/report")
 def report(number: int) -> Response:
-    return _inert(student_page(gradebook(), entry_of(gradebook(), number)))
-
-
-@views.get(f"{STUDENT}/plots/<int:index>")
-def plot(number: int, index: int) -> Response:
-    book = gradebook()
-    name = entry_of(book, number).identity.student
-    result = book.result(name)
-    answer = answer_to(request.args.get("question", ""), result) or abort(404, "There is no such answer.")
-    try:
-        image = answer_plots(answer, saved_cells(book.submission(name), result))[index]
-        return Response(base64.b64decode(image.base64), mimetype=image.mime)
-    except (IndexError, binascii.Error):
-        abort(404, "There is no such plot.")
+    html = student_page(gradebook(), entry_of(gradebook(), number))
+    return Response(html, headers={"Content-Security-Policy": INERT})
 
 
 @views.get("/log")
@@ -180,13 +126,17 @@ def _line(change: Change[Record], scheme: Scheme) -> tuple[datetime, str, Entry 
 
 
 @views.get("/outputs/<any('class.html', 'grades.csv', 'similarity.html'):name>")
-@views.get("/outputs/reports/<name>", defaults={"within": "reports"})
-def output(name: str, within: str = "") -> Response:
-    response = send_from_directory(site().folder / within, name)
+def output(name: str) -> Response:
+    return _written_file(site().folder, name)
+
+
+@views.get("/outputs/reports/<name>")
+def written_report(name: str) -> Response:
+    return _written_file(site().folder / "reports", name)
+
+
+def _written_file(folder: Path, name: str) -> Response:
+    response = send_from_directory(folder, name)
     if name.endswith(".html"):
         response.headers["Content-Security-Policy"] = INERT
     return response
-
-
-def _inert(html: str) -> Response:
-    return Response(html, headers={"Content-Security-Policy": INERT})

@@ -1,10 +1,23 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
 
 import pytest
+from support.marking import app_for, book_with_handout, signed_in
+
+
+@pytest.fixture
+def book(tmp_path):
+    with book_with_handout(tmp_path) as book:
+        yield book
+
+
+@pytest.fixture
+def client(book):
+    return signed_in(app_for(book))
 
 
 @pytest.fixture(scope="module")
@@ -27,9 +40,10 @@ def new_page(browser):
     faults = []
     with ExitStack() as stack:
 
-        def open_page(address):
-            page = stack.enter_context(browser.new_context(timezone_id="Asia/Tokyo")).new_page()
-            home = (address.partition("?")[0], "data:")
+        def open_page(address, **options):
+            page = stack.enter_context(browser.new_context(timezone_id="Asia/Tokyo", **options)).new_page()
+            page.on("dialog", lambda dialog: dialog.accept())
+            home = (re.match(r"http://[^/]+|file:", address)[0], "data:")
             page.on("pageerror", lambda error: faults.append(error))
             page.on("request", lambda request: request.url.startswith(home) or faults.append(request.url))
             page.goto(address)

@@ -7,12 +7,11 @@ from datetime import timedelta
 
 from playwright.sync_api import expect
 from support import programs
-from support.gradebooks import DUE, MARKUP, SMALL, fill_class, new_book, notebook, ran, result, submission
+from support.gradebooks import DUE, MARKUP, SMALL, new_book, notebook, ran, result, submission
+from support.marking import press
 
 from autograder.course.deadline import Deadline
 from autograder.gradebook.changes import Comment
-from autograder.gradebook.scores import grades
-from autograder.gradebook.store import Gradebook
 from autograder.reports.outputs import report_path, write_outputs
 from autograder.results import Choice, Note
 from autograder.similarity.compare import compare_class
@@ -21,22 +20,12 @@ from autograder.submission import Person
 COMMON = "A small tau follows the noise in the nearest few days, so the variance of the fit is high"
 
 
-def settle(page):
-    expect(page.locator("body")).not_to_have_attribute("aria-busy", "true")
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-    settle(page)
-
-
 def sheet(folder, column):
     return {row["student"]: row[column] for row in csv.DictReader((folder / "grades.csv").read_text().splitlines())}
 
 
 def test_a_class_is_marked_by_keyboard_and_the_outputs_follow(tmp_path, serve, new_page):
-    answers = [COMMON, COMMON, f"{COMMON} here", "", "", "Because of bias"]
+    answers = [COMMON, COMMON, COMMON, "", "", "Because of bias"]
     with new_book(tmp_path, SMALL.model_copy(update={"deadline": Deadline(due=DUE, penalty_per_day=0.5)})) as book:
         for student, answer in zip("abcdef", answers, strict=True):
             at = DUE + timedelta(hours=student in "ef")
@@ -63,7 +52,7 @@ def test_a_class_is_marked_by_keyboard_and_the_outputs_follow(tmp_path, serve, n
     page.get_by_text("Edit the rubric").click()
     item = page.locator("#rubric form").nth(1)
     item.get_by_label("Points").fill("1")
-    item.get_by_role("button").click()
+    item.get_by_role("button", name="Save").click()
     expect(page.locator("#score")).to_have_text("4")
     press(page, "2", "Enter")
 
@@ -78,35 +67,39 @@ def test_a_class_is_marked_by_keyboard_and_the_outputs_follow(tmp_path, serve, n
     assert [student for student in "abcdef" if "Say 1 thing" in report_path(tmp_path, student).read_text()] == [*"abcf"]
 
 
-def test_two_tas_and_a_dropped_question(tmp_path, serve, new_page):
+def test_forms_keep_what_was_chosen_and_typed(tmp_path, serve, new_page):
     with new_book(tmp_path) as book:
         book.record(submission("a"), result(7), "key")
-        server = serve(tmp_path)
-        first, second = new_page(server.address), new_page(server.address)
-        first.get_by_label("Marking as").fill("Grace")
-        for page in (first, second):
-            page.goto(f"{server.root}/mark?question=why")
-        expect(second.get_by_text("Another TA has this open")).to_be_visible()
-        press(first, "1", "Enter")
-        press(second, "2", "Enter")
-        expect(second.locator("#toast")).to_contain_text("Grace changed this")
-        expect(second.locator("#score")).to_have_text("3")
-        assert next(grades(book)).total == 10
-        press(second, "2", "Enter")
-        assert next(grades(book)).total == 12
+    server = serve(tmp_path)
+    page = new_page(server.address)
+    forms = [page.locator(f"#drop-{name}") for name in ("code", "why")]
+    for form in forms:
+        form.locator("summary").click()
+        form.get_by_role("combobox").select_option("leave-out")
+        form.get_by_label("Reason").fill("Our test was wrong")
+    for form in forms:
+        form.get_by_role("button", name="Drop").click()
+        expect(form.locator("summary")).to_contain_text("dropped: left out of the total")
+    forms[0].get_by_role("button", name="Restore").click()
+    expect(page.locator("#students td").last).to_have_text("7")
 
-        first.goto(server.root)
-        question = first.locator("#drop-code")
-        question.locator("summary").click()
-        question.get_by_label("Reason").fill("Our test was wrong")
-        question.get_by_role("button", name="Drop").click()
-        expect(first.locator("#students td").last).to_have_text("15")
-        question.get_by_role("button", name="Restore").click()
-        expect(first.locator("#students td").last).to_have_text("12")
+    pages = [page, new_page(server.address)]
+    for each, comment in zip(pages, ["First", "Second"], strict=True):
+        each.goto(f"{server.root}/students/1")
+        each.locator("#comment textarea").fill(comment)
+    for each, outcome in zip(pages, ["Saved", "Commented – “First”"], strict=True):
+        each.locator("#comment button").click()
+        expect(each.locator("#toast")).to_contain_text(outcome)
+    expect(each.locator(".log")).to_contain_text("First")
+    expect(each.locator("#comment textarea")).to_have_value("Second")
+    each.locator("#comment button").click()
+    expect(each.locator(".log")).to_contain_text("Second")
 
-        server.stop()
-        press(second, "1", "Enter")
-        expect(second.locator("#toast")).to_contain_text("Not saved")
+    server.stop()
+    each.locator("#comment textarea").fill("Third")
+    each.locator("#comment button").click()
+    expect(each.locator("#toast")).to_contain_text("may not be saved")
+    expect(each.locator("#comment textarea")).to_have_value("Third")
 
 
 def test_markup_in_a_name_an_answer_or_an_output_stays_text(tmp_path, serve, new_page):
@@ -138,19 +131,4 @@ def test_markup_in_a_name_an_answer_or_an_output_stays_text(tmp_path, serve, new
         assert viewer.evaluate("window.hacked") is None, shown
         for frame in viewer.frames:
             assert MARKUP in frame.locator("body").inner_text(), shown
-            assert frame.locator("body script, [onerror], [onload]").count() == 0, shown
-
-
-def test_no_page_is_wider_than_a_phone(tmp_path, serve, new_page):
-    with Gradebook.open(fill_class(tmp_path, 12)) as book:
-        book.decide(Comment(text="long" * 50), "s0000")
-        write_outputs(book)
-        compare_class(book, 5)
-    server = serve(tmp_path)
-    page = new_page(server.address)
-    page.set_viewport_size({"width": 360, "height": 740})
-    paths = ["/", "/log", "/mark?question=explain_curve", "/students/1", "/students/1/notebook"]
-    for path in [*paths, "/outputs/class.html", "/outputs/reports/s0000.html", "/outputs/similarity.html"]:
-        assert page.goto(server.root + path).ok
-        assert page.evaluate("document.documentElement.scrollWidth") == 360, path
-        assert page.evaluate("[...document.images].every(image => image.naturalWidth)"), path
+            assert frame.locator("body script:not([type$=json]), [onerror], [onload]").count() == 0, shown

@@ -1,6 +1,6 @@
 import pytest
 
-from autograder.review.grouping import MAX_WORDINGS, differences, group_texts
+from autograder.review.grouping import differences, similar_texts
 
 ANSWER = (
     "With a small tau the fit follows the noise in the nearest few days, so it has high variance and low bias, "
@@ -8,32 +8,29 @@ ANSWER = (
 )
 
 
-@pytest.mark.parametrize("other", [ANSWER.upper(), ANSWER.replace(",", ""), ANSWER.replace("follows", "tracks")])
-def test_near_copies_are_one_group(other):
-    assert group_texts((ANSWER, "Something else entirely.", other)) == [[0, 2], [1]]
+@pytest.mark.parametrize("other", [ANSWER.upper(), ANSWER.replace(",", ""), ANSWER.replace("small", "large")])
+def test_near_copies_stand_together(other):
+    assert similar_texts((ANSWER, "Something else entirely.", other)) == [[0, 2], [1]]
+
+
+def test_nobody_is_lost():
+    runs = similar_texts(tuple(f"{ANSWER} {'x' * length}" for length in range(1, 21)) + ("word " * 10**5, "", "?"))
+    assert sorted(index for run in runs for index in run) == list(range(23))
 
 
 @pytest.mark.parametrize(
-    ("old", "new"),
+    ("old", "new", "changes"),
     [
-        ("follows", "does not follow"),
-        ("follows", "doesn’t follow"),
-        ("high variance and low bias", "low variance and high bias"),
-        ("small", "large"),
-        ("12", "120"),
+        ("validation", "training", [("removed", "validation"), ("added", "training")]),
+        ("follows", "never follows", [("added", "never")]),
+        ("12", "−12", [("added", "−")]),
+        ("about 12", "12", [("removed", "about")]),
     ],
 )
-def test_one_word_that_changes_the_meaning_keeps_answers_apart(old, new):
-    assert group_texts((ANSWER, ANSWER.replace(old, new))) == [[0], [1]]
+def test_differences_show_every_word_and_sign_that_changed(old, new, changes):
+    pieces = differences(ANSWER, ANSWER.replace(old, new))
+    assert [(kind, text.strip()) for kind, text in pieces if kind != "same"] == changes
 
 
-def test_a_group_stays_short_enough_to_read_and_nobody_is_lost():
-    groups = group_texts(tuple(f"{ANSWER} {'x' * length}" for length in range(1, 21)) + ("word " * 10**5, ""))
-    assert max(map(len, groups)) == MAX_WORDINGS
-    assert sorted(index for group in groups for index in group) == list(range(22))
-
-
-def test_differences_show_changed_and_missing_words():
-    pieces = differences("the fit is very smooth here", "the curve is smooth here")
-    assert [text.strip() for text, differs in pieces if differs] == ["curve", "‸"]
-    assert "".join(text for text, _ in pieces).replace("‸", "") == "the curve is smooth here"
+def test_unlike_answers_are_not_compared():
+    assert differences(ANSWER, "Something else entirely.") == []

@@ -1,10 +1,21 @@
-import base64
-import json
 import re
 from datetime import timedelta
 
 import pytest
 from support.gradebooks import DUE, MARKUP, SMALL, new_book, notebook, plot_cell, result, submission
+from support.marking import (
+    ORIGIN,
+    app_for,
+    edit,
+    encoded,
+    logged_marks,
+    page_data,
+    picture,
+    queue_of,
+    save_of,
+    send,
+    signed_in,
+)
 
 from autograder.course.deadline import Deadline
 from autograder.gradebook.changes import Drop, Override
@@ -15,8 +26,6 @@ from autograder.review.jobs import Publisher
 from autograder.review.site import Site
 from autograder.review.worker import publish
 from autograder.submission import Identity, Person
-
-ORIGIN = {"Origin": "http://localhost"}
 
 
 @pytest.fixture
@@ -30,37 +39,9 @@ def book(tmp_path):
         yield book
 
 
-class IdlePublisher:
-    problem = ""
-
-    def wake(self):
-        pass
-
-
 @pytest.fixture
 def app(book):
-    return create_app(Site(book.folder, "ta", IdlePublisher()), "sesame")
-
-
-@pytest.fixture
-def client(app):
-    return signed_in(app)
-
-
-def signed_in(app):
-    client = app.test_client()
-    assert client.get("/?token=sesame").status_code == 200
-    return client
-
-
-def edit(client, kind, **body):
-    return client.post(f"/edits/{kind}", json=body, headers=ORIGIN)
-
-
-def answers_on(client, query=""):
-    page = client.get(f"/mark?question=why{query}").text
-    found = re.findall(r"""data-digest="(\w+)" data-versions='(.*?)'""", page)
-    return [{"digest": digest, "versions": json.loads(versions)} for digest, versions in found]
+    return app_for(book)
 
 
 def test_every_route_needs_the_token(app):
@@ -106,7 +87,7 @@ def test_only_the_outputs_are_served(client, book):
 def test_names_are_hidden_until_asked_for(client):
     edit(client, "comment", student=1, version=0, text="Hello")
     paths = ["/", "/?search=lovelace", "/mark?question=why&student=1", "/students/1", "/log"]
-    assert all("Student 1<" in (page := client.get(path).text) and "Ada" not in page for path in paths)
+    assert all("Student 1" in (page := client.get(path).text) and "Ada" not in page for path in paths)
     client.set_cookie("names", "shown")
     assert all("Ada Lovelace" in client.get(path).text for path in paths)
 
@@ -121,20 +102,41 @@ def test_every_kind_of_student_has_pages(client):
 
 
 def test_the_second_of_two_tas_is_told_and_nothing_of_theirs_is_saved(app, book):
+    book.record(submission("bob"), result(answer="First"), "key")
     first, second = signed_in(app), signed_in(app)
     first.set_cookie("author", "Grace")
-    both = answers_on(second, "&student=1") + answers_on(second, "&student=2")
-    assert edit(first, "mark", question="why", answers=both[1:], items=["Names bias"]).status_code == 200
-    refused = edit(second, "mark", question="why", answers=both, items=["Names variance"])
-    assert (refused.status_code, "Grace changed this" in refused.json["message"]) == (409, True)
+    [both] = queue_of(second)
+    assert send(first, save_of(both, items=["Names bias"]) | {"students": [2]}) == [""]
+    assert send(second, save_of(both, items=["Names variance"])) == ["Grace marked this first: 2 / 5."]
     assert [grade.scores["why"] for grade in grades(book)][:2] == [None, 2]
+
+
+def test_a_mark_that_is_in_force_already_is_not_logged_again(client, book):
+    save = save_of(queue_of(client)[0], items=["Names bias", "Names variance"], comment=" Good ")
+    assert send(client, save, save) == ["", ""] and len(logged_marks(book)) == 1
+
+
+@pytest.mark.parametrize("mark", [{"items": ["Gone"]}, {"adjustment": 6}, {"from_full": True}])
+def test_one_bad_mark_does_not_stop_the_others(client, book, mark):
+    first, second = queue_of(client)
+    refused, saved = send(client, save_of(first, **mark), save_of(second, adjustment=1))
+    assert refused and not saved and [change.student for change in logged_marks(book)] == ["bob"]
+
+
+def test_the_log_shows_scores_and_tells_unnamed_tas_apart(client):
+    for browser, answer in zip(["aaaa1", "bbbb2"], queue_of(client), strict=True):
+        client.set_cookie("viewer", browser)
+        send(client, save_of(answer, items=["Names bias"], adjustment=0.5))
+    log = client.get("/log").text
+    assert log.count("2.5 / 5 (Names bias; +0.5 by hand)") == 2
+    assert "Unnamed TA aaaa" in log and "Unnamed TA bbbb" in log
 
 
 @pytest.mark.parametrize(
     ("kind", "body"),
     [
         ("override", {"student": 1, "question": "code", "score": 1, "reason": "Why"}),
-        ("rubric", {"question": "why", "text": "New", "points": 1}),
+        ("rubric", {"question": "why", "id": "new", "text": "New", "points": 1}),
         ("drop", {"question": "code", "mode": "leave-out", "reason": "Faulty"}),
         ("comment", {"student": 1, "text": "Hello"}),
         ("extension", {"student": 1, "due": "2030-04-01T00:00Z"}),
@@ -142,22 +144,47 @@ def test_the_second_of_two_tas_is_told_and_nothing_of_theirs_is_saved(app, book)
 )
 def test_each_edit_is_logged_and_cannot_replace_what_it_has_not_seen(client, book, kind, body):
     body = body | {"version": 0} | ({"digest": book.entry("ada").digest()} if kind == "override" else {})
-    assert [edit(client, kind, **body).status_code for _ in range(2)] == [200, 409]
-    assert edit(client, kind, **body | {"version": 1}).status_code == 200
+    other = body | {name: f"{body[name]}!" for name in ("reason", "text") if name in body}
+    other |= {"due": "2030-05-01T00:00Z"} if "due" in body else {}
+    assert [edit(client, kind, **each).status_code for each in (body, body, other)] == [200, 200, 409]
+    assert edit(client, kind, **other | {"version": book.last_change()}).status_code == 200
     assert client.get("/log").text.count("· ta</span>") == 2
 
 
 def test_a_mark_for_an_answer_that_was_replaced_meanwhile_is_refused(client, book):
-    seen = answers_on(client, "&student=2")
+    seen = queue_of(client)[1]
     book.record(submission("bob"), result(answer="Rewritten"), "new")
-    assert edit(client, "mark", question="why", answers=seen).status_code == 409
+    assert "New work" in send(client, save_of(seen))[0] and not logged_marks(book)
 
 
-def test_two_tas_are_sent_to_different_answers(app):
-    first, second = signed_in(app), signed_in(app)
-    first.set_cookie("viewer", "1")
-    second.set_cookie("viewer", "2")
-    assert answers_on(first) == answers_on(first) != answers_on(second)
+def test_two_tas_are_sent_far_apart(app, book):
+    for number in range(8):
+        book.record(submission(f"s{number}"), result(answer=f"Answer{number}"), "key")
+    places = []
+    for viewer in "112":
+        client = signed_in(app)
+        client.set_cookie("viewer", viewer)
+        places.append(page_data(client.get("/mark?question=why").text)["index"])
+    assert places == [0, 0, 5]
+
+
+def test_overriding_a_dropped_question_is_refused_with_the_cause(client, book):
+    edit(client, "drop", question="code", version=0, mode="leave-out", reason="Faulty")
+    digest = book.entry("ada").digest()
+    refused = edit(client, "override", student=1, question="code", digest=digest, version=0, score=1, reason="Why")
+    assert "is dropped for everyone" in refused.json["message"] and book.last_change() == 1
+
+
+def test_whatever_was_submitted_can_be_downloaded(client):
+    response = client.get("/students/3/download")
+    assert (response.data, response.headers["Content-Disposition"]) == (b"%PDF", "attachment; filename=student-3.ipynb")
+    assert "Download" not in client.get("/students/4").text
+
+
+def test_every_address_stays_under_the_prefix_that_the_app_is_mounted_at(client):
+    for path in ["/", "/log", "/mark?question=why", "/students/1", "/students/1/notebook", "/students/99"]:
+        page = client.get(path, base_url="http://localhost/loess").text
+        assert set(re.findall(r'"/(\w*)', page)) == {"loess"}, path
 
 
 @pytest.mark.parametrize(
@@ -185,13 +212,12 @@ def test_doubted_scores_can_be_accepted(client, book):
     assert "Another assignment" not in client.get("/students/2").text
 
 
-def test_an_answers_plots_are_served_and_never_grouped_with_other_plots(client, book):
-    for student, picture in [("ada", b"one"), ("bob", b"two")]:
-        work = submission(student, notebook("x = 1", plot_cell(base64.b64encode(picture).decode())))
+def test_an_answers_plots_are_shown_and_never_grouped_with_other_plots(client, book):
+    for student, colour in [("ada", "red"), ("bob", "blue")]:
+        work = submission(student, notebook("x = 1", plot_cell(encoded(picture(colour)))))
         book.record(work, result(answer="The same words", cells=(2,)), "key")
-    assert len(answers_on(client)) == 1
-    assert client.get("/students/2/plots/0?question=why").data == b"two"
-    assert client.get("/students/2/plots/1?question=why").status_code == 404
+    assert len(queue_of(client)) == 2
+    assert encoded(picture("blue")) in client.get("/mark?question=why&student=2").text
 
 
 @pytest.mark.parametrize(
@@ -199,7 +225,7 @@ def test_an_answers_plots_are_served_and_never_grouped_with_other_plots(client, 
     [
         (b"# %%\nmarker = 1\n", "marker"),
         (b'\xef\xbb\xbf{"cells": [{"source": "marker", "outputs": [7, {"text": 1}]}]}', "marker"),
-        (b'{"worksheets": [{"cells": [{"input": "x", "outputs": [{"png": "AAAA"}]}]}]}', "base64,AAAA"),
+        (b'{"worksheets": [{"cells": [{"input": "x", "outputs": [{"png": "AAAA"}]}]}]}', "A saved plot"),
         (notebook({"source": "x", "outputs": [{"text": ["spam\n"] * 10**5}]}), "output cut"),
         (notebook({"source": "x", "outputs": [{"traceback": ["\x1b[31mKeyError\x1b[0m"]}]}), "<pre>KeyError</pre>"),
         (notebook({"source": "x", "outputs": [{"data": {"text/html": f"<b>1</b>{MARKUP}"}}]}), "<b>1</b>"),
@@ -212,8 +238,8 @@ def test_any_readable_notebook_is_rendered_without_its_scripts(client, book, con
     book.record(submission("bob", content).model_copy(update={"filename": "hw.py"}), result(), "key")
     response = client.get("/students/2/notebook")
     assert shown in response.text and len(response.text) < 50_000
-    assert not re.search(r"<script|<[^>]*onerror", response.text)
-    assert "sandbox" in response.headers["Content-Security-Policy"]
+    assert not re.search(r"<script|<[^>]*onerror", response.text.partition("<body>")[2])
+    assert "script-src 'self'" in response.headers["Content-Security-Policy"]
 
 
 def test_outputs_follow_the_log_even_after_a_crash_and_only_where_needed(book):

@@ -1,147 +1,245 @@
-// Marking by keyboard.
+// Marking by keyboard. Every action here finishes at once, without the network, so no key can be lost or misread.
 
-import { enqueue, isBusy, post, say, show } from "./site.js";
+import { adoptCard, showCard } from "./cards.js";
+import { Comments } from "./comments.js";
+import { draw, isDone } from "./draw.js";
+import { Queue } from "./queue.js";
+import * as form from "./rubric.js";
+import { say, showAgain } from "./site.js";
 
-const page = () => document.getElementById("page");
-const form = () => document.getElementById("mark");
-const field = (name) => form().elements.namedItem(name);
-const items = () => [...form().querySelectorAll("[name=items]")];
-const members = () => [...document.querySelectorAll(".member")];
-const versions = (member) => JSON.parse(member.dataset.versions);
+const data = JSON.parse(document.getElementById("data").textContent);
+const queue = new Queue(data.state, data.syncUrl, onNews);
+const comments = new Comments(data.syncUrl);
 
-let untouched; // the form as the server sent it
-let kept; // what the TA had entered when the page was refreshed under them
-let lastKey;
+// The answer on screen, as it was when it was opened. News from the server never changes it under the TA.
+let current;
+let lastMark;
+let leavingFor;
 
-function entered() {
-  return {
-    items: items().filter((item) => item.checked).map((item) => item.value),
-    adjustment: Number(field("adjustment").value),
-    comment: field("comment").value,
-  };
+const isWaiting = (answer) => !answer.students.every(isDone);
+const isEdited = () => form.snapshot() !== current.untouched;
+const chosen = () => current.answer.students.filter((student) => !current.leftOut.has(student.number));
+const redraw = () => draw({ queue, comments, current, index: position(), lastMark });
+
+function position(answers = queue.state.answers) {
+  const { id, students } = current.answer;
+  const same = answers.findIndex((answer) => answer.id === id);
+  const resubmitted = answers.findIndex((answer) => answer.students.some((each) => each.number === students[0].number));
+  return Math.max(0, same < 0 ? resubmitted : same);
 }
 
-function enter(mark) {
-  for (const item of items()) item.checked = mark.items.includes(item.value);
-  field("adjustment").value = mark.adjustment || "";
-  field("comment").value = mark.comment;
+// The unmarked answers in the order in which Enter reaches them. Those that another TA has open come last.
+function upcoming(answers, index) {
+  const later = answers.map((_, step) => (index + step + 1) % answers.length);
+  const waiting = later.filter((place) => isWaiting(answers[place]));
+  const isTaken = (place) => queue.state.taken.includes(answers[place].id);
+  return [...waiting.filter((place) => !isTaken(place)), ...waiting.filter(isTaken)];
 }
 
-const isEdited = () => JSON.stringify(entered()) !== untouched;
-
-function ticked() {
-  return items().reduce((sum, item) => sum + item.checked * item.dataset.points, Number(form().dataset.start));
+// The students whom the form is for, when not all of an answer's students are marked alike.
+function studentsToMark(answer, kept, alone) {
+  const wanted = answer.students.filter(({ number }) => number === alone || kept?.students.includes(number));
+  if (wanted.length) return wanted;
+  const model = answer.students.find((student) => !isDone(student)) ?? answer.students[0];
+  return answer.students.filter((each) => form.isSame(each.mark, model.mark) && each.overridden === model.overridden);
 }
 
-function update() {
-  const score = Math.min(form().dataset.points, Math.max(0, ticked() + entered().adjustment));
-  document.getElementById("score").value = Number(score.toFixed(2));
-  const students = members().filter((member) => member.checked).flatMap((member) => Object.keys(versions(member)));
-  document.querySelector("#save span").textContent = students.length > 1 ? `Mark all ${students.length}` : "Mark";
+function open(index, alone = 0) {
+  const { answers } = queue;
+  const answer = answers[index];
+  const kept = queue.keptFor(answer);
+  const students = studentsToMark(answer, kept, alone);
+  const leftOut = new Set(answer.students.filter((each) => !students.includes(each)).map((each) => each.number));
+  form.write(kept?.mark ?? students[0].mark ?? form.EMPTY);
+  current = { answer, kept, leftOut, mark: students[0].mark, untouched: form.snapshot(), key: "" };
+  queue.open = answer.id;
+  showCard(answers, index, upcoming(answers, index));
+  document.activeElement.blur();
+  const steps = document.getElementById("steps");
+  if (steps.getBoundingClientRect().top < 0) steps.scrollIntoView();
 }
 
-function arrive() {
-  untouched = JSON.stringify(entered());
-  if (kept) {
-    enter(kept.mark);
-    // The draft stands against the answers and versions that the TA saw, not against any that came since.
-    for (const member of members()) {
-      const seen = kept.members.find((old) => Object.keys(versions(member))[0] in versions(old));
-      member.checked = Boolean(seen?.checked);
-      if (seen) Object.assign(member.dataset, { digest: seen.dataset.digest, versions: seen.dataset.versions });
-    }
+function asSave(mark) {
+  const students = chosen();
+  const replaces = [...new Map(students.map((student) => [JSON.stringify(student.mark), student.mark])).values()];
+  const numbers = students.map((student) => student.number);
+  return { answer: current.answer.id, students: numbers, mark, replaces, from_full: form.fromFull() };
+}
+
+// Returns false, and says why, if the mark can't be given.
+function save(mark = form.read()) {
+  if (!chosen().length) return refuse("Tick at least one student to mark.");
+  if (mark && !(Math.abs(mark.adjustment) <= form.worth())) {
+    form.pointsField.focus();
+    return refuse(`The points must be a number between −${form.worth()} and ${form.worth()}.`);
   }
-  kept = null;
-  history.replaceState(null, "", page().dataset.here);
-  update();
+  if (current.kept || chosen().some((student) => !form.isSame(student.mark, mark))) queue.add(asSave(mark));
+  lastMark = mark ?? lastMark;
+  comments.learn([mark?.comment]);
+  say("");
+  return true;
 }
 
-async function save(withdrawn = false) {
-  const answers = members()
-    .filter((member) => member.checked)
-    .map((member) => ({ digest: member.dataset.digest, versions: versions(member) }));
-  if (!answers.length) throw new Error("Tick at least one answer to mark.");
-  if (!form().reportValidity()) throw new Error("Check the points.");
-  const mark = { question: form().dataset.question, answers, withdrawn, ...entered() };
-  await post("/edits/mark", mark, () => show(page().dataset.here));
+function refuse(message) {
+  say(message, true);
+  return false;
 }
 
-async function saveAndGoOn() {
-  await save();
-  await show(page().dataset.onward);
-  scrollTo(0, 0);
+function goOn() {
+  const { answers } = queue;
+  const index = position(answers);
+  open(upcoming(answers, index)[0] ?? index);
+  queue.sync();
 }
 
-async function unmark() {
-  if (!document.getElementById("unmark")) return;
-  await save(true);
-  await show(page().dataset.here);
+// A form that nobody has touched never becomes a mark, so a second Enter can't mark an answer unread.
+function enter() {
+  if (isEdited() || current.key || (current.mark && !current.kept)) return save() && goOn();
+  if (current.kept) return say("Yours is not saved. Press M to save it, or J to go on.");
+  say(`Nothing is entered. For ${form.fromFull() ? "full marks, press F" : "no marks, press 0"} first. J skips.`);
 }
 
-async function go(link) {
-  if (!link) return;
-  if (isEdited()) await save();
-  await show(link.href);
+function goTo(index) {
+  const isGiven = isEdited() || (current.key && current.key !== "clear");
+  if (isGiven && !save()) return;
+  open(queue.state.answers[index] ? index : position());
+  queue.sync();
 }
 
-function fullMarks() {
-  for (const item of items()) item.checked = item.dataset.points > 0;
-  field("adjustment").value = Math.max(0, Number((form().dataset.points - ticked()).toFixed(4))) || "";
-}
+// For a key that gives a whole mark, which may look the same as an untouched form.
+const wholeMark = (key, fill) => () => {
+  fill();
+  current.key = key;
+};
 
-function reuse(button) {
-  if (button) field("comment").value = button.value;
-}
-
-const KEYS = {
-  enter: saveAndGoOn,
-  j: () => go(document.getElementById("next")),
-  k: () => go(document.getElementById("previous")),
-  u: unmark,
-  f: fullMarks,
-  c: () => field("comment").focus(),
-  p: () => field("adjustment").select(),
+const ACTIONS = {
+  enter,
+  markByClick: (_, event) => event.detail < 2 && save() && goOn(),
+  next: () => goTo(position() + 1),
+  previous: () => goTo(position() - 1),
+  open: (link) => goTo(Number(link.dataset.index)),
+  fullMarks: wholeMark("full", form.giveFullMarks),
+  clear: wholeMark("clear", () => form.write(form.EMPTY)),
+  repeat: () => (lastMark ? wholeMark("repeat", () => form.write(lastMark))() : say("There is no mark to repeat yet.")),
+  unmark: () => current.mark && save(null) && open(position()),
+  saveMine: () => current.kept && save(current.kept.mark || isEdited() ? form.read() : null) && goOn(),
+  dropMine: () => {
+    queue.forget(current.kept.students);
+    open(position());
+  },
+  comment: () => form.commentField.focus(),
+  points: () => {
+    form.pointsField.focus();
+    form.pointsField.select();
+  },
+  reuse: (button) => form.addComment(button.value),
+  freeKey: (button) => comments.free(button.value),
+  showRubric: showAgain,
+};
+const LETTERS = {
+  j: "next", k: "previous", u: "unmark", f: "fullMarks", r: "repeat", m: "saveMine", c: "comment", p: "points",
 };
 
 function actionFor(event) {
-  // By position rather than by character, since some keyboards need Shift for digits.
+  if (event.key === "Enter") return event.shiftKey ? null : ACTIONS.enter;
+  // By position rather than by character, since some keyboards need Shift for digits, and some have no Latin letters.
   const digit = event.code.match(/^(?:Digit|Numpad)(\d)$/)?.[1];
-  if (digit === "0") return () => enter({ items: [], adjustment: 0, comment: "" });
-  if (digit && event.shiftKey) return () => reuse(document.querySelectorAll(".reuse")[digit - 1]);
-  if (digit) return () => items()[digit - 1]?.click();
-  return KEYS[event.key.toLowerCase()];
+  if (digit === "0") return ACTIONS.clear;
+  if (digit && event.shiftKey) return () => form.addComment(comments.keyed[digit - 1]);
+  if (digit) return () => form.items()[digit - 1]?.click();
+  const letter = /^[^\0-\x7f]$/.test(event.key) ? event.code.replace("Key", "") : event.key;
+  return ACTIONS[LETTERS[letter.toLowerCase()]];
+}
+
+function belongsToTarget({ key, target }) {
+  if (key !== "Enter") return target.matches("textarea, select, input:not([type=checkbox])");
+  return target.matches("a, summary, button") || (target.form && target.form !== form.commentField.form);
 }
 
 document.addEventListener("keydown", (event) => {
-  const { target } = event;
-  if (event.key === "Escape") return say(""), target.blur();
-  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-  const entering = event.key === "Enter" && !event.shiftKey;
-  if (target.matches("textarea, input:not([type=checkbox])") && !(entering && target.form === form())) return;
-  if (entering && target.matches("a, summary, button")) return;
+  if (event.key === "Escape") {
+    say("");
+    event.target.blur();
+  }
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || belongsToTarget(event)) return;
   const action = actionFor(event);
   if (!action) return;
   event.preventDefault();
-  // A held or doubled Enter would give nothing to answers that nobody has read.
-  if (event.repeat || (entering && isBusy() && lastKey === "Enter")) return;
-  lastKey = event.key;
-  enqueue(async () => (await action(), update()));
+  if (!event.repeat) action();
+  redraw();
 });
 
 document.addEventListener("click", (event) => {
-  const link = event.target.closest("[data-go]");
-  const button = event.target.closest(".reuse, #unmark");
-  if (link) event.preventDefault(), enqueue(() => go(link));
-  if (button?.id === "unmark") enqueue(unmark);
-  else if (button) reuse(button), button.blur();
+  // What the mouse has clicked must not keep the focus, or Enter would press it again.
+  if (event.detail) event.target.closest("a, summary, button")?.blur();
+  const control = event.target.closest("[data-action]");
+  const link = event.target.closest("a:not([download])");
+  if (control) {
+    event.preventDefault();
+    ACTIONS[control.dataset.action](control, event);
+    redraw();
+  } else if (link && queue.outbox.length && !queue.problem && !event.ctrlKey && !event.metaKey) {
+    event.preventDefault();
+    leavingFor = link.href;
+  }
 });
-document.addEventListener("submit", (event) => {
-  if (event.target !== form()) return;
-  event.preventDefault();
-  if (!isBusy()) enqueue(saveAndGoOn);
+
+document.addEventListener("input", ({ target }) => {
+  if (target.dataset.student) current.leftOut[target.checked ? "delete" : "add"](Number(target.dataset.student));
+  redraw();
 });
-document.addEventListener("input", update);
-document.addEventListener("refreshing", () => (kept = isEdited() ? { mark: entered(), members: members() } : null));
-document.addEventListener("shown", arrive);
-addEventListener("beforeunload", (event) => isEdited() && event.preventDefault());
-arrive();
+
+function onNews() {
+  if (leavingFor && !queue.outbox.length) location.assign(leavingFor);
+  if (!queue.outbox.length) leavingFor = "";
+  comments.learn(queue.state.comments);
+  const wasRefused = queue.keptFor(current.answer) !== current.kept;
+  const isIdle = !isEdited() && !current.key && !document.activeElement.matches("textarea, input");
+  if (wasRefused && isIdle) open(position());
+  rememberPlace();
+  redraw();
+}
+
+// So that a reload, or Back from a student's page, comes to the same answer.
+function rememberPlace() {
+  const here = new URL(location.href);
+  const { number } = chosen()[0] ?? current.answer.students[0];
+  here.searchParams.set("student", number);
+  if (number !== data.alone) here.searchParams.delete("alone");
+  if (here.href !== location.href) history.replaceState(null, "", here);
+}
+
+// The rubric's items are replaced when it is edited, and when names are shown.
+let before;
+document.addEventListener("refreshing", () => {
+  before = { mark: form.read(), fromFull: form.fromFull(), edited: isEdited() };
+});
+document.addEventListener("shown", () => {
+  form.tick(before.mark.items);
+  if (current.mark && before.fromFull !== form.fromFull()) keepScore();
+  if (!before.edited) current.untouched = form.snapshot();
+  queue.sync();
+  redraw();
+});
+
+// As the server does, when marks start from somewhere else than they did.
+function keepScore() {
+  const shift = form.fromFull() ? -form.worth() : form.worth();
+  form.pointsField.value = before.mark.adjustment + shift || "";
+  const shifted = (mark) => mark && { ...mark, adjustment: mark.adjustment + shift };
+  current.answer.students = current.answer.students.map((student) => ({ ...student, mark: shifted(student.mark) }));
+}
+
+addEventListener("beforeunload", (event) => {
+  if (isEdited() || queue.outbox.length || queue.kept.length) event.preventDefault();
+});
+addEventListener("pagehide", () => {
+  if (isEdited()) queue.keep(asSave({ ...form.read(), adjustment: form.read().adjustment || 0 }), "You left the page.");
+  queue.sendRest();
+});
+
+comments.learn(queue.state.comments);
+adoptCard(queue.answers, data.index);
+open(data.index, data.alone);
+redraw();
+queue.sync();

@@ -1,111 +1,154 @@
 // Sends each form as JSON, then swaps in the page as the server now sees it.
 
+import { carryOver, entries } from "./forms.js";
+
+const RETRY_SECONDS = [0.5, 1, 2];
 const toast = document.getElementById("toast");
+const busy = new Set();
 let toastTimer;
-let queue = Promise.resolve();
-let queued = 0;
+let steps = Promise.resolve();
 
 export function say(message, lasting = false) {
   toast.textContent = message;
   toast.hidden = !message;
   toast.className = lasting ? "lasting" : "";
   clearTimeout(toastTimer);
-  if (!lasting) toastTimer = setTimeout(() => (toast.hidden = true), 2000);
+  if (!lasting) toastTimer = setTimeout(() => (toast.hidden = true), 2500);
 }
 
-// Steps run one after another, so a key pressed while a page is loading acts on that page.
-// When one fails, those behind it are dropped: they were meant for a page that never came.
-export function enqueue(step) {
-  document.body.ariaBusy = String(++queued > 0);
-  const turn = (queue = queue.then(step));
-  turn
-    .catch((error) => {
-      if (queue === turn) queue = Promise.resolve();
-      say(error instanceof TypeError ? "Not saved: the server does not answer. Is it still running?" : error.message, true);
-    })
-    .finally(() => (document.body.ariaBusy = String(--queued > 0)));
+export function setBusy(reason, isBusy) {
+  if (isBusy) busy.add(reason);
+  else busy.delete(reason);
+  document.body.ariaBusy = String(busy.size > 0);
 }
 
-export const isBusy = () => queued > 0;
+export const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
 
-export async function show(address) {
+// The text of a page or of a part of one. It throws the server's own message if the server refuses.
+export async function load(address) {
   const response = await fetch(address);
-  const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
-  if (!response.ok) throw new Error(fresh.body.textContent.trim());
-  for (const details of document.querySelectorAll("details[id]")) {
-    const same = fresh.getElementById(details.id);
-    if (same) same.open = details.open;
+  const text = await response.text();
+  if (response.ok) return text;
+  throw new Error(parse(text).getElementById("message")?.textContent ?? response.statusText);
+}
+
+const parse = (html) => new DOMParser().parseFromString(html, "text/html");
+
+// It throws only if there is no answer, in which case the server may or may not have acted.
+export async function post(address, body, options = {}) {
+  const headers = { "Content-Type": "application/json" };
+  const response = await fetch(address, { method: "POST", headers, body: JSON.stringify(body), ...options });
+  const text = await response.text();
+  const isJson = response.headers.get("Content-Type")?.includes("json");
+  return { status: response.status, ...(isJson ? JSON.parse(text) : { message: response.statusText }) };
+}
+
+// The server ignores a change that it already has, so asking again tells us the truth.
+async function postUntilAnswered(address, body) {
+  for (const seconds of RETRY_SECONDS) {
+    try {
+      return await post(address, body);
+    } catch {
+      await pause(seconds);
+    }
   }
-  for (const part of document.querySelectorAll("[data-live]")) part.replaceWith(fresh.getElementById(part.id));
-  document.dispatchEvent(new Event("shown"));
+  return post(address, body);
 }
 
-export async function post(address, body, onConflict) {
-  const response = await fetch(address, {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(body),
-  });
-  const { message } = await response.json();
-  if (response.status === 409) await onConflict();
-  if (!response.ok) throw new Error(message);
-  say(message);
+// Steps run one after another, so that each sees the page that the last one left.
+function enqueue(key, step) {
+  if (busy.has(key)) return;
+  setBusy(key, true);
+  steps = steps
+    .then(step)
+    .catch((error) => say(error.message, true))
+    .finally(() => setBusy(key, false));
 }
 
-// Shows the page again, and keeps what was typed into any form but the one just sent.
+export const showAgain = () => enqueue(Symbol(), () => refresh());
+
+// Returns whatever was typed into a field that the new page no longer has.
 async function refresh(sent) {
-  const key = (field) => [field.form.getAttribute("action"), field.form.elements.question?.value,
-    field.form.elements.namedItem("id")?.value, field.name].join();
-  const fields = () => [...document.querySelectorAll("form[method=post] :is(input:not([type=hidden]), textarea)")];
-  const typed = fields().filter((field) => field.form !== sent && field.value !== field.defaultValue);
+  const fresh = parse(await load(location.href));
+  // From here on nothing waits, so no key can fall between the old page and the new.
   document.dispatchEvent(new Event("refreshing"));
-  await show(location.href);
-  for (const old of typed) {
-    const field = fields().find((each) => key(each) === key(old));
-    if (!field) continue;
-    field.value = old.value;
-    // It was typed against the old version, so saving it must still be checked against that.
-    // The items of a rubric share one version, which the form just sent has moved on.
-    const version = old.form.elements.version;
-    const sibling = sent && old.form.closest("#rubric") && sent.closest("#rubric");
-    if (version && !sibling) field.form.elements.version.value = version.value;
+  const orphans = carryOver(fresh, sent, () => {
+    for (const part of document.querySelectorAll("[data-live]")) part.replaceWith(fresh.getElementById(part.id));
+  });
+  document.dispatchEvent(new Event("shown"));
+  if (orphans.length) say(`This is no longer on the page, and was not saved:\n${orphans.join("\n")}`, true);
+  return orphans;
+}
+
+async function send(form, typed, button) {
+  // An earlier save may have replaced the form, and moved its version on.
+  const body = { ...entries(document.getElementById(form.getAttribute("id")) ?? form, "hidden"), ...typed, ...button };
+  if (body.due) body.due = new Date(body.due).toISOString();
+  for (const name of Object.keys(body)) if (body[name] === "") delete body[name];
+  const reply = await postUntilAnswered(form.getAttribute("action"), body).catch(() => {
+    throw new Error("The server does not answer, so this may not be saved. It is safe to send it again.");
+  });
+  const saved = reply.status === 200;
+  say(reply.message, !saved);
+  if (!saved && reply.status !== 409) return;
+  try {
+    const orphans = await refresh({ id: form.getAttribute("id"), typed: saved ? typed : null });
+    if (orphans.length) say(`${reply.message}\nYou had typed: ${orphans.join("; ")}`, true);
+  } catch {
+    say(`${reply.message}\nThe page could not be brought up to date. Load it again.`, true);
   }
 }
 
 document.addEventListener("submit", (event) => {
-  const form = event.target;
+  const { target: form, submitter } = event;
   if (form.getAttribute("method") !== "post") return;
   event.preventDefault();
-  if (form.inert) return;
-  const body = Object.fromEntries(new FormData(form, event.submitter));
-  if (body.due) body.due = new Date(body.due).toISOString();
-  for (const name of Object.keys(body)) if (body[name] === "") delete body[name];
-  form.inert = true;
+  if (submitter?.dataset.confirm && !confirm(submitter.dataset.confirm)) return;
+  const typed = entries(form, "visible");
+  const button = submitter?.name ? { [submitter.name]: submitter.value } : {};
   if (form.dataset.busy) say(form.dataset.busy, true);
-  enqueue(async () => {
-    try {
-      await post(form.getAttribute("action"), body, () => refresh(form));
-      await refresh(form);
-    } finally {
-      form.inert = false;
-    }
-  });
+  enqueue(JSON.stringify([form.getAttribute("id"), typed, button]), () => send(form, typed, button));
 });
+
+// Fills in what is slow to draw, such as a PDF. One at a time, so that saves never wait behind them.
+let filling = false;
+export async function fillIn() {
+  if (filling) return;
+  filling = true;
+  for (let place; (place = document.querySelector("[data-load]")); ) {
+    const address = place.dataset.load;
+    delete place.dataset.load;
+    try {
+      place.innerHTML = await load(address);
+    } catch (error) {
+      place.textContent = `This file could not be fetched (${error.message}). Load the page again.`;
+    }
+  }
+  filling = false;
+}
 
 function remember(name, value) {
   document.cookie = `${name}=${encodeURIComponent(value)}; path=/; samesite=strict`;
 }
 
-if (!/(^|; )viewer=/.test(document.cookie)) remember("viewer", crypto.randomUUID());
+const cookie = (name) => decodeURIComponent(document.cookie.match(`(?:^|; )${name}=([^;]*)`)?.[1] ?? "");
+
+if (!cookie("viewer")) remember("viewer", crypto.getRandomValues(new BigUint64Array(1))[0].toString(16));
 const author = document.getElementById("author");
-author.value = decodeURIComponent(document.cookie.match(/(?:^|; )author=([^;]*)/)?.[1] ?? "");
+author.value = cookie("author");
 author.addEventListener("input", () => remember("author", author.value));
+author.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter") return;
+  event.stopPropagation();
+  author.blur();
+});
 document.getElementById("names").addEventListener("change", (event) => {
   remember("names", event.target.checked ? "shown" : "hidden");
-  event.target.blur();
-  enqueue(() => refresh());
+  showAgain();
 });
 toast.addEventListener("click", () => say(""));
+document.addEventListener("shown", fillIn);
+fillIn();
 
 // The token is in a cookie by now, and has no business in the history or a screenshot.
 const here = new URL(location.href);
