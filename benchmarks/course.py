@@ -20,7 +20,7 @@ from support.notebooks import cells, submit
 
 from autograder.course.load import assignment_names, load_assignment
 from autograder.judge.grader import Grader, cores
-from autograder.notebook.experiments import is_experiment
+from autograder.notebook.plan import is_experiment
 
 REPEATS = 3
 # What any grader would have to run: the notebook without its experiments, then both trainings and their predictions.

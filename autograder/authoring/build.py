@@ -1,25 +1,37 @@
 """Writes handouts: the committed folder, the self-contained zip, and a solution that opens in Jupyter."""
 
 import contextlib
+import dataclasses
 import importlib.metadata
 import json
+import pkgutil
 import platform
-import re
+import site
 import sys
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path
 
 from autograder.course.assignment import Assignment
 from autograder.course.markers import PLACEHOLDER
+from autograder.course.source import read_text
+from autograder.notebook.split import imports_in
 from autograder.notebook.write import write_notebook
-from autograder.student.run import MANIFEST
+from autograder.student.manifest import MANIFEST, Manifest, Question
 
 PUBLIC_TESTS = "test_public.py"
 _PACKAGE = Path(__file__).parents[1]
 _STUDENT_SIDE = (
-    "__init__.py", "errors.py", "student/*.py", "student/*.html", "testing/*.py",
-    *(f"notebook/{name}.py" for name in ("__init__", "cells", "experiments", "names", "read", "script", "statements")),
-)  # fmt: skip
+    "__init__.py",
+    "errors.py",
+    "notebook/**/*.py",
+    "student/*.py",
+    "student/*.html",
+    "testing/*.py",
+)
+_ALWAYS_NEEDED = ("numpy", "pytest", "IPython")
+# Grading always has these, since the grader itself needs them.
+_ALWAYS_THERE = ("matplotlib", "mpl_toolkits", "pandas", "scipy", "sklearn", "joblib", "tqdm", "PIL")
 _DISTRIBUTIONS = {"sklearn": "scikit-learn", "PIL": "pillow", "skimage": "scikit-image", "IPython": "ipython"}
 
 
@@ -28,8 +40,8 @@ def handout_files(assignment: Assignment) -> dict[str, bytes]:
     files = {f"{assignment.name}.ipynb": write_notebook(assignment.handout)}
     if (public := assignment.folder / PUBLIC_TESTS).is_file():
         files[PUBLIC_TESTS] = public.read_bytes()
-    files["requirements.txt"] = "".join(f"{name}\n" for name in _requirements(assignment, files)).encode()
-    files[MANIFEST] = _manifest(assignment, {})
+    files["requirements.txt"] = "".join(f"{name}\n" for name in _requirements(assignment)).encode()
+    files[MANIFEST] = _manifest(assignment, {}, ())
     return files | {name: path.read_bytes() for name, path in assignment.supplied.items()}
 
 
@@ -39,7 +51,8 @@ def self_contained(assignment: Assignment) -> dict[str, bytes]:
     for name in files["requirements.txt"].decode().split():
         with contextlib.suppress(importlib.metadata.PackageNotFoundError):
             versions[name] = importlib.metadata.version(name)
-    files[MANIFEST] = _manifest(assignment, versions)
+    installed = [module.name for module in pkgutil.iter_modules(site.getsitepackages())]
+    files[MANIFEST] = _manifest(assignment, versions, installed)
     for path in (path for pattern in _STUDENT_SIDE for path in sorted(_PACKAGE.glob(pattern))):
         files[f"autograder/{path.relative_to(_PACKAGE).as_posix()}"] = path.read_bytes()
     files["autograder/__main__.py"] = files.pop("autograder/student/__main__.py")
@@ -50,27 +63,56 @@ def solution_files(assignment: Assignment) -> dict[str, bytes]:
     return self_contained(assignment) | {f"{assignment.name}.ipynb": write_notebook(assignment.reference or ())}
 
 
-def _requirements(assignment: Assignment, files: dict[str, bytes]) -> list[str]:
-    code = [cell.source for cell in assignment.handout if cell.kind == "code"] + [files.get(PUBLIC_TESTS, b"").decode()]
-    imports = re.findall(r"^\s*(?:import (\w+)[\w., ]*(?:#.*)?$|from (\w+)[\w.]* import )", "\n".join(code), re.M)
-    modules = {plain or package for plain, package in imports} | {
-        "numpy",
-        "pytest",
-        "IPython",
-        *assignment.config.requires,
-    }
-    return sorted(_DISTRIBUTIONS.get(name, name) for name in modules - {"autograder", *sys.stdlib_module_names})
+def _modules(assignment: Assignment) -> set[str]:
+    """The top-level modules that the handout and its public tests need installed."""
+    sources = [cell.source for cell in assignment.handout if cell.kind == "code"]
+    if (public := assignment.folder / PUBLIC_TESTS).is_file():
+        sources.append(read_text(public))
+    modules = {*_ALWAYS_NEEDED, *assignment.config.requires}
+    for source in sources:
+        modules.update(module.partition(".")[0] for module in imports_in(source))
+    return modules - {"autograder", *sys.stdlib_module_names}
 
 
-def _manifest(assignment: Assignment, versions: dict[str, str]) -> bytes:
-    questions = {name: q.model_dump(include={"title", "written"}) for name, q in assignment.config.questions.items()}
-    manifest = {
-        "questions": questions,
-        "files": list(assignment.supplied),
-        "placeholder": PLACEHOLDER,
-        "versions": versions,
-    }
-    return json.dumps(manifest, indent=1, ensure_ascii=False).encode() + b"\n"
+def _requirements(assignment: Assignment) -> list[str]:
+    return sorted(_DISTRIBUTIONS.get(module, module) for module in _modules(assignment))
+
+
+def _manifest(assignment: Assignment, versions: dict[str, str], installed: Iterable[str]) -> bytes:
+    config = assignment.config
+    questions = {}
+    for name, question in config.questions.items():
+        questions[name] = Question(
+            title=question.title,
+            written=question.written,
+            extra=question.extra,
+            test_seconds=question.test_seconds or config.limits.test_seconds,
+            between=_lines_around(assignment, name),
+        )
+    manifest = Manifest(
+        questions=questions,
+        files=list(assignment.supplied),
+        placeholder=PLACEHOLDER,
+        versions=versions,
+        modules=sorted({*_modules(assignment), *_ALWAYS_THERE, *installed}),
+        cell_seconds=config.limits.cell_seconds,
+    )
+    return json.dumps(dataclasses.asdict(manifest), indent=1, ensure_ascii=False).encode() + b"\n"
+
+
+def _lines_around(assignment: Assignment, question: str) -> list[str]:
+    """For a written question, the handout's lines just above and just below the place to answer."""
+    index = assignment.answer_cells.get(question)
+    if index is None:
+        return []
+    lines: list[str] = []
+    for number, cell in enumerate(assignment.handout):
+        if number == index:
+            place = len(lines) + cell.source.split("\n").index(PLACEHOLDER)
+        lines += cell.source.split("\n")
+    above = [line for line in lines[:place] if line.strip()][-2:]
+    below = [line for line in lines[place + 1 :] if line.strip()][:1]
+    return above + below
 
 
 def files_in(folder: Path) -> dict[str, bytes]:

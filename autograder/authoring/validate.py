@@ -18,8 +18,8 @@ from autograder.course.source import locate, source_path
 from autograder.course.variants import apply_variant
 from autograder.judge.grader import Grader, cores
 from autograder.judge.messages import Job, Outline
-from autograder.notebook.plan import make_plan
-from autograder.notebook.statements import split_cell, statements_of
+from autograder.notebook.dependencies import Dependencies
+from autograder.notebook.split import split_cell, statements_of
 from autograder.results import Measurement, QuestionResult, Result
 from autograder.sandbox.launch import ONE_THREAD
 
@@ -96,7 +96,7 @@ class _Validator:
         for test in self.outline.tests:
             if test.public and test.uses_reference:
                 yield f"{test.where}: a public test can't use `reference`, which students don't have."
-        touched = set().union(*self.outline.touched.values())
+        touched = set().union(*self.outline.names_read.values())
         for name in self.assignment.config.autograded:
             if not any(test.weight for test in self.outline.tests if test.question == name):
                 yield f"{self.assignment.folder}: `{name}` has no test with any weight. Add one to test_hidden.py."
@@ -173,14 +173,14 @@ class _Validator:
 
     def alternative(self, variant: Variant, seed: int) -> Iterator[str]:
         notebook = apply_variant(self.notebook, variant)
-        plan = make_plan(notebook, set().union(*self.outline.touched.values()), ())
+        dependencies = Dependencies(statements_of(notebook))
         edited = {
             name
             for statement in split_cell(0, variant.source)
             for name in statement.binds | statement.changes
             if not statement.is_import
         }
-        affected = [name for name, touched in self.outline.touched.items() if plan.reach(touched) & edited]
+        affected = [name for name, read in self.outline.names_read.items() if dependencies.reach(read) & edited]
         result = self.grader.run(Job(notebook, (variant.question, *affected), seed))
         yield from self._unjudged(result, variant)
         for question in result.questions:

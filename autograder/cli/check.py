@@ -8,6 +8,6 @@ import typer
 
 def check(notebook: Annotated[Path, typer.Argument(help="Your saved notebook, in its handout's folder.")]) -> None:
     """Before you submit: run your own notebook afresh with the public tests, and see what would go wrong."""
-    from autograder.student.rehearsal import check_notebook
+    from autograder.student.rehearsal import check_file
 
-    raise typer.Exit(check_notebook(notebook))
+    raise typer.Exit(check_file(notebook))

@@ -2,10 +2,20 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, Protocol
 
 from autograder.course.config import Config
 from autograder.notebook.cells import Notebook
+
+if TYPE_CHECKING:
+    from autograder.results import Note
+    from autograder.submission import Submission
+
+
+class Adapter(Protocol):
+    """Turns a submission in another tool's format into the cells that are run."""
+
+    def __call__(self, assignment: "Assignment", submission: "Submission") -> tuple[Notebook, list["Note"]]: ...
 
 
 @dataclass(frozen=True)
@@ -30,6 +40,5 @@ class Assignment:
     answer_cells: dict[str, int] = field(default_factory=dict)  # each written question's index in the handout
     variants: tuple[Variant, ...] = ()
     secrets: tuple[Path, ...] = ()  # whatever else the sandbox must not see
-    # "module:function" that turns (assignment, submission) into a Notebook and Notes, for another tool's format.
-    adapter: str = ""
+    adapter: str = ""  # the "module:function" of an Adapter, for another tool's format
     preload: tuple[str, ...] = ()  # modules for the sandbox to import, besides those that the notebooks name

@@ -8,12 +8,19 @@ from autograder.course.markers import MarkerError, strip_solutions
 from autograder.errors import UserError
 from autograder.notebook.cells import Cell, Notebook
 from autograder.notebook.read import read_notebook
+from autograder.notebook.scripts import FINAL_CHECK
 
 _FIRST_WORDS = """\
 > **Before you start.** This notebook needs the other files of its handout: `autograder/`, `test_public.py` and any
 > `data/`. Unzip the whole handout, open the notebook in that folder, and run `%pip install -r requirements.txt` once.
 > If you uploaded the notebook alone, as in Colab, upload `{name}.zip` too and run `!unzip -n {name}.zip` in a new cell.
 > When you have finished, save this notebook and submit the `.ipynb` file."""
+
+_LAST_WORDS = """\
+## Before you submit
+
+Save the notebook, then run the cell below. It runs your whole notebook afresh, as grading will, and says what would
+go wrong. In a terminal, `python -m autograder check {name}.ipynb` does the same."""
 
 _IMPORT = "from autograder import check"
 _GUARDED_IMPORT = f"""\
@@ -63,6 +70,7 @@ def read_source(folder: Path) -> Source:
             answer_cells[stripped.question] = len(handout)
         if stripped.source.strip():
             handout.append(Cell(cell.kind, re.sub(f"^{_IMPORT}$", _GUARDED_IMPORT, stripped.source, flags=re.M)))
+    handout += [Cell("markdown", _LAST_WORDS.format(name=folder.name)), Cell("code", FINAL_CHECK)]
     return Source(reference, tuple(handout), answer_cells)
 
 

@@ -8,7 +8,7 @@ from autograder.course.assignment import Variant
 from autograder.course.source import read_text
 from autograder.errors import UserError
 from autograder.notebook.cells import Cell, Notebook
-from autograder.notebook.statements import statements_of
+from autograder.notebook.split import statements_of
 
 _HEADER = re.compile(r"^#[^\S\n]?%%(.*)$", re.MULTILINE)
 _OPTION = re.compile(r"""\s*(\w+)=(?:"((?:[^"\\]|\\.)*)"|'([^']*)')\s*""")

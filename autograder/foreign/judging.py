@@ -54,8 +54,9 @@ class Cases:
         case = self._cases[number]
         in_a_file = case.script.scope == "file"
         names = tuple(name for name in case.script.names if not (in_a_file and name == "env"))
-        # At the notebook's end, an answer keeps the value that it had at the check, so that nobody gets two guesses.
-        for name in student.__conversation__.pinned.keys() & names:
+        current().names.update(names)
+        # In a later run, an answer keeps the value that it had at the check, so that nobody gets two guesses.
+        for name in current().pinned.intersection(names):
             setattr(student, name, getattr(student, name))
         # Public cases ran first, but a crash since may have cost the snapshot that they left their mark on.
         needs = [n for n, other in enumerate(self._cases[:number]) if other.question == case.question and other.public]

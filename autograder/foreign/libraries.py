@@ -8,8 +8,8 @@ from importlib import metadata
 from pathlib import Path
 
 from autograder.foreign.records import Conversion
-from autograder.foreign.vocabulary import imported_modules, nodes_of
 from autograder.notebook.cells import Cell
+from autograder.notebook.split import imports_in
 
 # The sandbox stands in for these, or has no use for them.
 _NOT_NEEDED = frozenset({"autograder", "otter", "google", "pip", "__main__"})
@@ -49,7 +49,9 @@ def _plain(project: str) -> str:
 
 
 def _imports(cells: Iterable[Cell]) -> Iterable[str]:
-    return imported_modules(nodes_of(tuple(cells)))
+    for cell in cells:
+        if cell.kind == "code":
+            yield from imports_in(cell.source)
 
 
 def _tops(modules: Iterable[str]) -> set[str]:

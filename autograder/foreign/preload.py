@@ -9,15 +9,16 @@ from autograder.course.assignment import Assignment
 from autograder.errors import Unreadable
 from autograder.foreign.records import Case
 from autograder.notebook.read import read_notebook
+from autograder.notebook.split import imports_in
 from autograder.submission import Submission
 
 _SAMPLE = 5
+_MAX_CELL = 10_000  # characters; this runs in the command itself, with no time limit
 # A student's notebook chooses among these, and importing happens outside the sandbox. So only public modules count.
 _WELL_KNOWN = re.compile(
     r"numpy|pandas|seaborn|datascience|torch(\.nn|\.optim)?|matplotlib(\.pyplot)?|statsmodels(\.formula)?\.api"
     r"|(scipy|sklearn)(\.(?!conftest|setup|tests|experimental|externals)[a-z][a-z_]*)?"
 )
-_IMPORT = re.compile(r"^(?:import +([\w.]+)|from +([\w.]+) +import +\(?(\w+))", re.MULTILINE)
 
 
 def for_cases(cases: Iterable[Case], *others: str) -> tuple[str, ...]:
@@ -35,6 +36,7 @@ def with_class_imports(assignment: Assignment, submissions: Iterable[Submission]
             notebook = read_notebook(submission.filename, submission.content)
         except Unreadable:
             continue
-        for plain, package, member in _IMPORT.findall("\n".join(c.source for c in notebook if c.kind == "code")):
-            found.update(filter(_WELL_KNOWN.fullmatch, (plain, package, f"{package}.{member}")))
+        for cell in notebook:
+            if cell.kind == "code":
+                found.update(filter(_WELL_KNOWN.fullmatch, imports_in(cell.source[:_MAX_CELL])))
     return replace(assignment, preload=(*assignment.preload, *sorted(found)[:50]))

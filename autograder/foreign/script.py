@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 from autograder.foreign.comparisons import split
 from autograder.foreign.guards import Guards
 from autograder.foreign.records import Scope, Script, Step
-from autograder.foreign.vocabulary import Vocabulary, bindings, imported_modules, path_of, walk
+from autograder.foreign.vocabulary import Vocabulary, bindings, path_of, walk
+from autograder.notebook.names import imported_modules
 
 if TYPE_CHECKING:
     from doctest import Example

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from autograder.notebook.cells import Cell
-from autograder.notebook.experiments import is_experiment
+from autograder.notebook.plan import is_experiment
 from autograder.notebook.read import read_notebook
 
 

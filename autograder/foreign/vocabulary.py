@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from autograder.notebook import names
 from autograder.notebook.cells import Notebook
-from autograder.notebook.statements import statements_of
+from autograder.notebook.split import statements_of
 
 # `super` works only under its own name.
 _BUILTINS = frozenset(name for name in vars(builtins) if not name.startswith("_")) - {"super"}
@@ -41,14 +41,6 @@ def _bound_by(node: ast.AST) -> Iterator[tuple[str, str]]:
             yield name, ""
         case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name) | ast.ClassDef(name=name):
             yield name, ""
-
-
-def imported_modules(nodes: Iterable[ast.AST]) -> Iterator[str]:
-    for node in walk(nodes):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and not node.level:
-            yield from (str(node.module), *(f"{node.module}.{alias.name}" for alias in node.names))
 
 
 def nodes_of(notebook: Notebook) -> list[ast.stmt]:

@@ -1,1 +1,1 @@
-"""The trusted side: it holds the tests and the reference's results, and adds up the score."""
+"""The trusted side: runs the tests and gives the marks. Start reading at `Judge.grade`."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.judge.faults import printable
+from autograder.notebook.faults import printable
 
 _MAX_NUMBERS = 200_000
 
@@ -35,7 +35,9 @@ class Evidence:
         if self.text != other.text or self.numbers.shape != other.numbers.shape:
             return False
         scale = np.abs(other.numbers[np.isfinite(other.numbers)]).max(initial=0)
-        return bool(np.allclose(self.numbers, other.numbers, rtol=1e-4, atol=1e-7 * scale, equal_nan=True))
+        return bool(
+            np.allclose(self.numbers, other.numbers, rtol=1e-4, atol=1e-7 * scale, equal_nan=True),
+        )
 
 
 def _leaves(value: Any) -> Iterator[str | np.ndarray]:
@@ -48,7 +50,9 @@ def _leaves(value: Any) -> Iterator[str | np.ndarray]:
         if array.dtype.kind in "biuf":
             yield array
         else:
-            yield from _leaves([item if type(item) is not int else "huge" for item in array.ravel()[:10_000].tolist()])
+            yield from _leaves(
+                [item if type(item) is not int else "huge" for item in array.ravel()[:10_000].tolist()],
+            )
     elif isinstance(value, Mapping):
         yield from _leaves(sorted(value.items(), key=lambda item: repr(item[0])))
     elif isinstance(value, list | tuple | set | frozenset):
@@ -71,5 +75,7 @@ def fingerprint(failures: Mapping[str, Evidence | None]) -> str:
         digest.update(test.encode())
         if evidence:
             mantissas, exponents = np.frexp(evidence.numbers.round(9) + 0.0)
-            digest.update(evidence.text.encode() + mantissas.round(3).tobytes() + exponents.tobytes())
+            digest.update(
+                evidence.text.encode() + mantissas.round(3).tobytes() + exponents.tobytes(),
+            )
     return digest.hexdigest()[:12] if any(failures.values()) else ""

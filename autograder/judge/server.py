@@ -1,4 +1,4 @@
-"""The judge's process: it collects the tests and runs the reference once, then forks a worker on each request."""
+"""The judge's process: it collects the tests and runs the reference, then forks workers."""
 
 import fcntl
 import gc
@@ -11,16 +11,18 @@ import sys
 import traceback
 import warnings
 from multiprocessing.connection import Connection
+from typing import NoReturn
 
 import numpy as np
 import psutil
 
 from autograder.errors import UserError
 from autograder.judge.judge import Judge
-from autograder.judge.messages import Drawing
+from autograder.judge.messages import Briefing, Drawing
+from autograder.sandbox.backends.backend import set_limit
+from autograder.sandbox.handover import receive_sockets
 from autograder.sandbox.proof import require_secrets_hidden
-from autograder.sandbox.session import SandboxFailure, Warm
-from autograder.sandbox.walls.bare import set_limit
+from autograder.sandbox.session import ForkServer, SandboxFailure
 from autograder.testing.suite import HIDDEN, PUBLIC, Test, with_tests
 
 _WORKER_BYTES = 6 * 2**30
@@ -28,45 +30,53 @@ _WORKER_BYTES = 6 * 2**30
 
 def main() -> None:
     _end_with_the_grader()
-    requests, control = (socket.socket(fileno=int(descriptor)) for descriptor in sys.argv[1:3])
+    requests = socket.socket(fileno=int(sys.argv[1]))
+    control = socket.socket(fileno=int(sys.argv[2]))
     grader = Connection(os.dup(requests.fileno()))
-    assignment, settings, secrets, rehearsals = grader.recv()
-    warm = Warm(control, settings)
+    briefing: Briefing = grader.recv()
+    server = ForkServer(control, briefing.sandbox)
 
     def serve(tests: list[Test]) -> None:
         warnings.simplefilter("ignore")
         np.seterr(all="ignore")
-        judge = Judge(assignment, tests, warm)
-        warm.wait()
-        require_secrets_hidden(warm, secrets)
-        grader.send(judge.prepare(rehearsals))
-        gc.freeze()
-        gc.enable()
-        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-        while descriptors := socket.recv_fds(requests, 1, 1)[1]:
-            if os.fork() == 0:
-                try:
-                    requests.close()
-                    _work(judge, Connection(descriptors[0]))
-                finally:
-                    os._exit(0)
-            os.close(descriptors[0])
-        os._exit(0)
+        judge = Judge(briefing.assignment, tests, server)
+        server.wait()
+        require_secrets_hidden(server, briefing.secrets)
+        grader.send(judge.prepare())
+        _fork_workers(judge, requests)
 
     try:
         gc.disable()
-        if not os.path.isdir(settings.supplied):
-            warm.wait()  # it has refused to start, and tidied up
-        os.chdir(settings.supplied)
-        with_tests(assignment.folder, [PUBLIC, HIDDEN], serve)
+        if not os.path.isdir(briefing.sandbox.supplied):
+            server.wait()  # it has refused to start, and tidied up
+        os.chdir(briefing.sandbox.supplied)
+        with_tests(briefing.assignment.folder, [PUBLIC, HIDDEN], serve)
     except UserError as error:
         grader.send(error)
     except SandboxFailure as failure:
         grader.send(UserError(f"The sandbox failed: {failure}. `autograder doctor` may say why."))
 
 
+def _fork_workers(judge: Judge, requests: socket.socket) -> NoReturn:
+    gc.freeze()
+    gc.enable()
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    while True:
+        try:
+            _, (descriptor,) = receive_sockets(requests, 1)
+        except EOFError:
+            os._exit(0)
+        if os.fork() == 0:
+            try:
+                requests.close()
+                _work(judge, Connection(descriptor))
+            finally:
+                os._exit(0)
+        os.close(descriptor)
+
+
 def _end_with_the_grader() -> None:
-    """Standard input is a pipe from the grader. Its closing signals this process and every worker."""
+    """Standard input is a pipe from the grader. Its closing ends every process here."""
     signal.signal(signal.SIGIO, lambda *_: os._exit(0))
     fcntl.fcntl(0, fcntl.F_SETOWN, -os.getpgrp())
     fcntl.fcntl(0, fcntl.F_SETFL, os.O_ASYNC)
@@ -84,7 +94,7 @@ def _work(judge: Judge, grader: Connection) -> None:
             if isinstance(job, Drawing):
                 grader.send(judge.draw(job.notebook))
             else:
-                grader.send(judge.grade(job, grader.send if job.stream else lambda result: None))
+                grader.send(judge.grade(job, grader.send if job.stream else None))
         except (Exception, SandboxFailure):
             grader.send(ChildProcessError(traceback.format_exc()))
             return

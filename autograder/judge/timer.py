@@ -1,4 +1,4 @@
-"""A limit on the judge's own CPU time, since a notebook's text or replies could keep it busy for ever."""
+"""A limit on the judge's own CPU time, which a notebook's text or replies could use up."""
 
 import contextlib
 import signal

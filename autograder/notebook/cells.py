@@ -25,7 +25,6 @@ class Cell:
     images: tuple[Image, ...] = ()  # the saved plots
     before: str = ""  # an adapter's own code, which runs around a cell of any kind and is never shown
     after: str = ""
-    ran_cleanly: bool = field(default=False, compare=False)  # when the student last ran it
     # These are only ever shown. Nothing that is scored automatically may depend on them.
     outputs: tuple[Image | Printed, ...] = field(default=(), compare=False)  # in order, with plots
     attachments: tuple[tuple[str, Image], ...] = field(default=(), compare=False)  # pasted pictures

@@ -1,134 +1,173 @@
-"""Decides, from a notebook's text alone, what to run and where each question is judged."""
+"""A notebook's code in the order that it runs, and which of its experiments an answer needs."""
 
 import ast
 import functools
 import re
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Set
+from dataclasses import dataclass, field
 
 from autograder.errors import Unreadable
+from autograder.notebook import names
 from autograder.notebook.cells import Notebook
-from autograder.notebook.experiments import is_experiment, needed_experiments
-from autograder.notebook.names import DEFINITIONS, at_top_level, closure
-from autograder.notebook.statements import Statement, checked_id, imported_names, statements_of
-from autograder.results import Note
+from autograder.notebook.dependencies import Dependencies
+from autograder.notebook.faults import Sources
+from autograder.notebook.slicing import Effect, backward_slice
+from autograder.notebook.split import split_cell
+from autograder.notebook.statements import Statement
 
 MAX_STATEMENTS = 20_000
-_MAX_QUOTE = 600
-_SETS_STATE = re.compile(r"""[\w.()]*(seterr\(.*raise|(filterwarnings|simplefilter)\(.error|chdir\(|magic\('cd')""")
+_EXPERIMENT = re.compile(r"\s*(%%.*\n\s*)?#\s*EXPERIMENT\b")
+_ASSIGNMENTS = (ast.Assign, ast.AnnAssign, ast.AugAssign)
+
+
+def is_experiment(source: str) -> bool:
+    return bool(_EXPERIMENT.match(source))
 
 
 @dataclass(frozen=True)
+class Expected:
+    """What the assignment expects of a notebook."""
+
+    names: Mapping[str, Set[str]]  # for each question, the names that its tests read
+    typed_in: Set[str] = frozenset()  # the answers that are typed in, such as a choice
+    stubs: Set[str] = frozenset()  # the text of the handout's unfinished statements
+
+    @functools.cached_property
+    def all_names(self) -> frozenset[str]:
+        return frozenset().union(*self.names.values())
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """A code cell, or code that the adapter of another tool's format runs beside a cell."""
+
+    cell: int
+    source: str
+    is_added: bool = False
+    statements: tuple[Statement, ...] = field(default=(), repr=False)
+
+    @functools.cached_property
+    def is_experiment(self) -> bool:
+        return is_experiment(self.source)
+
+    @functools.cached_property
+    def whole(self) -> Statement:
+        """Stands for the block where no one statement is to blame."""
+        return Statement(self.cell, 1, self.source)
+
+
 class Plan:
-    sources: dict[int, str]
-    statements: tuple[Statement, ...]  # in the order that they run
-    stops: dict[str, int]  # for each id that is checked, how many statements come before its last check
-    # These replace or alter something from an earlier cell, and may never have run, if their cell fails above them.
-    overwriting: frozenset[Statement]
-    unless_set: frozenset[Statement]  # these are run only if a name of theirs is not yet set
-    named: frozenset[str]  # every name that is set anywhere, even by a statement that is not run
-    broken: tuple[Statement, ...]
-    notes: tuple[Note, ...]
+    def __init__(self, notebook: Notebook, expected: Expected, files: Mapping[str, bytes]) -> None:
+        """`files` are those that came with the notebook. Raises Unreadable."""
+        self.expected = expected
+        self.blocks = tuple(_blocks(notebook))
+        self.statements: list[Statement] = []
+        for block in self.blocks:
+            self.statements += block.statements
+        if len(self.statements) > MAX_STATEMENTS:
+            raise Unreadable(
+                f"The notebook has {len(self.statements)} top-level statements; the limit is {MAX_STATEMENTS}.",
+            )
+        self.dependencies = Dependencies(self.statements)
+        self.sources = _sources(self.blocks, files)
+        self.experiments = frozenset(block.cell for block in self.blocks if block.is_experiment)
 
-    def stop(self, question: str) -> int | None:
-        """None stands for the notebook's end."""
-        return self.stops.get(question)
+    def position(self, statement: Statement) -> int:
+        return self._positions[statement]
 
-    @property
-    def sets_state(self) -> bool:
-        """Whether it asks for another working folder, or for warnings to be raised. Tests start with neither."""
-        return any(_SETS_STATE.match(statement.source) for statement in self.statements)
+    def checks_of(self, question: str) -> list[Statement]:
+        return [statement for statement in self.statements if question in statement.checks]
 
-    def redefines(self, statement: Statement, needed: set[str]) -> bool:
-        """Whether it may give one of these names another function, class or module."""
-        code = (statement.binds | statement.changes) & self._code_names
-        if statement.is_import and self._first_cells[statement.source] == statement.cell:
-            code = statement.binds  # but not if it only repeats an earlier cell's
-        return statement.is_opaque or bool(code & needed)
+    def is_stub(self, statement: Statement) -> bool:
+        return statement.source in self.expected.stubs or statement.only_raises
 
-    @functools.cached_property
-    def _first_cells(self) -> dict[str, int]:
-        return {statement.source: statement.cell for statement in reversed(self.statements)}
+    def answers_to(self, name: str) -> list[Statement]:
+        """The statements that set a name, without the stubs."""
+        binders = self.dependencies.binders(name)
+        return [statement for statement in binders if not self.is_stub(statement)]
 
-    @functools.cached_property
-    def _code_names(self) -> set[str]:
-        nested = (node for statement in self.statements if statement.node for node in at_top_level(statement.node))
-        plain = {name for statement in self.statements if statement.is_definition for name in statement.binds}
-        return plain | {node.name for node in nested if isinstance(node, DEFINITIONS)}
+    def is_typed_in(self, name: str) -> bool:
+        """Whether this answer could be a guess: the reference or the student gives a constant."""
+        return name in self.expected.typed_in or self.dependencies.is_typed_in(name)
 
-    def reach(self, names: Iterable[str]) -> set[str]:
-        """The names, and all that their definitions use in turn."""
-        return closure(names, self._uses)
+    def experiments_among(self, statements: Iterable[Statement]) -> frozenset[int]:
+        return self.experiments.intersection(statement.cell for statement in statements)
 
     @functools.cached_property
-    def _uses(self) -> dict[str, set[str]]:
-        uses: dict[str, set[str]] = {}
+    def first_experiments(self) -> frozenset[int]:
+        """The experiments that even the first run includes. The rest wait until marks are lost.
+
+        They are those that set a name which is used later, and those that could affect a typed-in
+        answer, since that gets only one guess.
+        """
+        if not self.experiments:
+            return frozenset()
+        effects = [self._effect_of(block) for block in self.blocks]
+        tested = self.dependencies.through_calls(self.expected.all_names)
+        cells = {self.blocks[index].cell for index in backward_slice(effects, [*tested, "*"])}
+        typed_in = filter(self.is_typed_in, self.expected.all_names)
+        return self.experiments & cells | self.experiments_among(
+            self.dependencies.sources(typed_in),
+        )
+
+    def _effect_of(self, block: Block) -> Effect:
+        reads: set[str] = set()
+        writes: set[str] = set()
+        replaces: set[str] = set()
+        always = not block.is_experiment or "sys.path" in block.source
+        for statement in block.statements:
+            reads |= self._read_at_once(statement) - replaces
+            writes |= statement.binds | statement.changes
+            is_certain = isinstance(statement.node, (ast.Assign, *names.DEFINITIONS))
+            if is_certain and not self.is_stub(statement):
+                replaces |= statement.binds
+            always |= bool(statement.checks)
+        return Effect(reads, writes - self._imported_outside_experiments, replaces, always)
+
+    def _read_at_once(self, statement: Statement) -> set[str]:
+        if isinstance(statement.node, ast.FunctionDef):
+            return set(names.mentioned(statement.node.args))
+        reads = set(statement.uses)
+        if not isinstance(statement.node, _ASSIGNMENTS):
+            reads -= statement.binds  # a loop's own variables
+        for question in statement.checks:
+            reads |= self.expected.names.get(question, frozenset())
+        return self.dependencies.through_calls(reads)
+
+    @functools.cached_property
+    def _imported_outside_experiments(self) -> set[str]:
+        imported: set[str] = set()
         for statement in self.statements:
-            for name in statement.binds:
-                uses.setdefault(name, set()).update(statement.uses)
-        return uses
+            if statement.is_import and statement.cell not in self.experiments:
+                imported |= statement.binds
+        return imported - {"*"}
+
+    @functools.cached_property
+    def _positions(self) -> dict[Statement, int]:
+        positions: dict[Statement, int] = {}
+        count = 0
+        for block in self.blocks:
+            positions[block.whole] = count
+            for statement in block.statements:
+                positions[statement] = count
+                count += 1
+        return positions
 
 
-def note_on(statement: Statement, kind: str, message: str) -> Note:
-    code = statement.source if len(statement.source) <= _MAX_QUOTE else statement.source[:_MAX_QUOTE] + " …"
-    return Note.model_validate({"kind": kind, "message": message, "cell": statement.cell, "code": code})
+def _blocks(notebook: Notebook) -> Iterator[Block]:
+    for number, cell in enumerate(notebook, 1):
+        if cell.before.strip():
+            yield Block(number, cell.before, True, split_cell(number, cell.before))
+        if cell.kind == "code" and cell.source.strip():
+            yield Block(number, cell.source, False, split_cell(number, cell.source))
+        if cell.after.strip():
+            yield Block(number, cell.after, True, split_cell(number, cell.after))
 
 
-def make_plan(
-    notebook: Notebook,
-    tested: Collection[str],
-    stubs: Collection[str],
-    *,
-    experiments: bool = False,
-    helpers: bool = False,
-) -> Plan:
-    """`tested` is the names that tests read, and `stubs` the text of the handout's unfinished statements.
-
-    `helpers` says that the notebook came with modules of its own.
-    """
-    sources = {number: cell.source for number, cell in enumerate(notebook, 1) if cell.kind == "code"}
-    everything = statements_of(notebook)
-    if len(everything) > MAX_STATEMENTS:
-        raise Unreadable(f"The notebook has {len(everything)} top-level statements; the limit is {MAX_STATEMENTS}.")
-    optional = set() if experiments else {number for number, source in sources.items() if is_experiment(source)}
-    needed = needed_experiments(everything, optional, tested, stubs)
-    broken = tuple(statement for statement in everything if statement.error)
-    broken_cells = {statement.cell for statement in broken}
-    notes = [
-        note_on(statement, "failed", f"{statement.error} These lines were left out.")
-        for statement in broken
-        if statement.cell not in optional
-    ]
-    kept: list[Statement] = []
-    stops, overwriting = {}, set()
-    unless_set = {statement for statement in everything if statement.spare}
-    modules = imported_names(everything)
-    first_cell: dict[str, int] = {}
-    after_helpers = False
-    for statement in everything:
-        touched = statement.binds | (statement.changes - modules)
-        overwrites = any(first_cell.get(name, statement.cell) < statement.cell for name in touched)
-        is_stub = statement.is_stub(stubs)
-        only_checks = isinstance(statement.node, ast.Expr) and checked_id(statement.node.value)
-        if statement.error or only_checks or (statement.cell in optional and statement not in needed):
-            pass
-        elif is_stub and statement.binds & first_cell.keys():
-            notes.append(note_on(statement, "repaired", "This unfinished copy would have replaced your answer above."))
-        elif overwrites and statement.cell in broken_cells and not statement.is_import:
-            notes.append(note_on(statement, "skipped", "This cell can't run, so your earlier version was kept."))
-        else:
-            kept.append(statement)
-            if overwrites and not (statement.is_import or notebook[statement.cell - 1].ran_cleanly):
-                overwriting.add(statement)
-            after_helpers |= helpers and statement.is_opaque
-            if is_stub and after_helpers:
-                unless_set.add(statement)
-            if not is_stub:
-                for name in statement.binds:
-                    first_cell.setdefault(name, statement.cell)
-        stops.update(dict.fromkeys(statement.checks, len(kept)))
-    if skipped := sorted(optional - {statement.cell for statement in needed}):
-        cells = f"cell{'s' if len(skipped) > 1 else ''} {', '.join(map(str, skipped[:40]))}"
-        notes.append(Note(kind="skipped", message=f"Experiments are not run for grading: {cells}."))
-    named = frozenset().union(*(statement.binds for statement in everything))
-    return Plan(sources, tuple(kept), stops, frozenset(overwriting), frozenset(unless_set), named, broken, tuple(notes))
+def _sources(blocks: Iterable[Block], files: Mapping[str, bytes]) -> Sources:
+    cells = {block.cell: block.source for block in blocks if not block.is_added}
+    modules = {}
+    for name, content in files.items():
+        if name.endswith(".py"):
+            modules[name] = content.decode(errors="replace")
+    return Sources(cells, modules)

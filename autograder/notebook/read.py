@@ -76,11 +76,10 @@ def _cell(cell: dict[str, Any]) -> Cell:
     if kind != "code":
         return Cell("raw" if kind == "raw" else "markdown", source, attachments=_attachments(cell))
     saved = _records(cell, "outputs")
-    clean = bool(cell.get("execution_count")) and all(output.get("output_type") != "error" for output in saved)
     outputs = tuple(filter(None, map(_output, saved)))
     plots = tuple(output for output in outputs if isinstance(output, Image))
     grade_id = _text(_table(_table(cell, "metadata"), "nbgrader").get("grade_id"))
-    return Cell("code", source, plots, ran_cleanly=clean, outputs=outputs, grade_id=grade_id)
+    return Cell("code", source, plots, outputs=outputs, grade_id=grade_id)
 
 
 def _table(parent: Any, key: str) -> dict[str, Any]:

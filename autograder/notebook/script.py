@@ -9,13 +9,22 @@ import re
 
 from autograder.notebook.cells import Cell, Notebook
 
-_CELL_BREAK = re.compile(r"^#[^\S\n]?(?:%%(?!\S)|In ?\[[^\]\n]*\]:|COMMAND -{5,})(.*)\n?", re.MULTILINE)
+_CELL_BREAK = re.compile(
+    r"^#[^\S\n]?(?:%%(?!\S)|In ?\[[^\]\n]*\]:|COMMAND -{5,})(.*)\n?",
+    re.MULTILINE,
+)
 _YAML_HEADER = re.compile(r"\A(#.*\n){0,2}?# ---\n(#.*\n)+?# ---\n")
 _COMMENTED_MAGIC = re.compile(r"^([ \t]*)# (?=%{1,2}[a-zA-Z]|![a-zA-Z./])", re.MULTILINE)
 # In other exports a magic in a comment may be just that, so only those that run the student's code are restored.
 _COMMENTED_CODE = re.compile(r"^([ \t]*)# (?=%(time|run) )", re.MULTILINE)
-_COLAB_CELL = re.compile(r"^# Commented out IPython magic.*\n# %%(?:time|capture)\b.*\n((?:#.*\n?)+)", re.MULTILINE)
-_JUPYTER_MAGIC = re.compile(r"^get_ipython\(\)\.run_(?:cell|line)_magic(\('(?:time|capture)', .*\))$", re.MULTILINE)
+_COLAB_CELL = re.compile(
+    r"^# Commented out IPython magic.*\n# %%(?:time|capture)\b.*\n((?:#.*\n?)+)",
+    re.MULTILINE,
+)
+_JUPYTER_MAGIC = re.compile(
+    r"^get_ipython\(\)\.run_(?:cell|line)_magic(\('(?:time|capture)', .*\))$",
+    re.MULTILINE,
+)
 
 
 def script_cells(text: str, jupytext: bool) -> Notebook:
@@ -26,9 +35,17 @@ def script_cells(text: str, jupytext: bool) -> Notebook:
         body = body.strip("\n")
         if kind := re.search(r"\[(markdown|md|raw)\]", options):
             quoted = re.fullmatch(r"""[rR]?("{3}|'{3})\n?(.*?)\n?\1\s*""", body, re.DOTALL)
-            cells.append(Cell("raw" if kind[1] == "raw" else "markdown", quoted[2] if quoted else _uncommented(body)))
+            cells.append(
+                Cell(
+                    "raw" if kind[1] == "raw" else "markdown",
+                    quoted[2] if quoted else _uncommented(body),
+                ),
+            )
         elif body.strip():
-            code = _JUPYTER_MAGIC.sub(_wrapped_code, _COLAB_CELL.sub(lambda cell: _uncommented(cell[1]), body))
+            code = _JUPYTER_MAGIC.sub(
+                _wrapped_code,
+                _COLAB_CELL.sub(lambda cell: _uncommented(cell[1]), body),
+            )
             cells.append(Cell("code", magics.sub(r"\1", code)))
     return tuple(cells)
 

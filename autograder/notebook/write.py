@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from autograder.notebook.cells import Cell, Notebook
+from autograder.notebook.cells import Cell, Image, Notebook
 
 _METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
@@ -18,7 +18,17 @@ def write_notebook(notebook: Notebook) -> bytes:
 
 
 def _cell(number: int, cell: Cell) -> dict[str, Any]:
-    written = {"cell_type": cell.kind, "id": f"cell-{number}", "metadata": {}, "source": cell.source.splitlines(True)}
-    outputs = [{"output_type": "display_data", "data": {i.mime: i.base64}, "metadata": {}} for i in cell.images]
-    count = number if cell.ran_cleanly else None
-    return written | {"execution_count": count, "outputs": outputs} if cell.kind == "code" else written
+    written: dict[str, Any] = {
+        "cell_type": cell.kind,
+        "id": f"cell-{number}",
+        "metadata": {},
+        "source": cell.source.splitlines(keepends=True),
+    }
+    if cell.kind == "code":
+        written["execution_count"] = None
+        written["outputs"] = list(map(_output, cell.images))
+    return written
+
+
+def _output(image: Image) -> dict[str, Any]:
+    return {"output_type": "display_data", "data": {image.mime: image.base64}, "metadata": {}}

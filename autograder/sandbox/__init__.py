@@ -1,1 +1,1 @@
-"""The untrusted side: a warm process with no secrets, whose confined forks run the notebooks."""
+"""The untrusted side: a fork server with no secrets, whose confined forks run the notebooks."""

@@ -18,7 +18,11 @@ class Malformed(Exception):
 
 
 class Channel:
-    def __init__(self, connection: socket.socket, watch: Callable[[bool], None] | None = None) -> None:
+    def __init__(
+        self,
+        connection: socket.socket,
+        watch: Callable[[bool], None] | None = None,
+    ) -> None:
         """`watch` marks the judge's end. It is called between reads and writes, with True after a fruitless wait."""
         self._socket, self._watch = connection, watch
         self._unread = bytearray()

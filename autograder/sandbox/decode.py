@@ -38,7 +38,11 @@ def decode(parts: Sequence[Buffer], handle: Callable[[int], Any]) -> Any:
     decoder = _Decoder(parts, handle)
     try:
         tree = msgpack.unpackb(
-            parts[0], list_hook=decoder.count, max_map_len=0, object_hook=_no_maps, unicode_errors="surrogatepass"
+            parts[0],
+            list_hook=decoder.count,
+            max_map_len=0,
+            object_hook=_no_maps,
+            unicode_errors="surrogatepass",
         )
         return decoder.value(tree, 0)
     except Exception as error:
@@ -55,9 +59,13 @@ def _require(condition: bool) -> None:
 
 
 def _shape(shape: Any) -> tuple[int, ...]:
-    _require(type(shape) is tuple and len(shape) <= 32 and all(type(n) is int and n >= 0 for n in shape))
+    _require(
+        type(shape) is tuple and len(shape) <= 32 and all(type(n) is int and n >= 0 for n in shape),
+    )
     # An empty array takes no bytes to send, yet can be endless to loop over.
-    _require(math.prod(n or 1 for n in shape) <= (MAX_CONTAINERS if 0 in shape else MAX_REPLY_BYTES))
+    _require(
+        math.prod(n or 1 for n in shape) <= (MAX_CONTAINERS if 0 in shape else MAX_REPLY_BYTES),
+    )
     return tuple(shape)
 
 
@@ -76,7 +84,10 @@ class _Decoder:
         if type(node) in _PLAIN:
             return node
         _require(type(node) is list and depth <= MAX_DEPTH + 8)
-        tag, fields = node[0], [item if type(item) in _PLAIN else self.value(item, depth + 1) for item in node[1:]]
+        tag, fields = (
+            node[0],
+            [item if type(item) in _PLAIN else self.value(item, depth + 1) for item in node[1:]],
+        )
         match tag:
             case Tag.LIST:
                 return fields
@@ -110,10 +121,14 @@ class _Decoder:
         return _SIMPLE[tag](*fields)
 
     def array(self, dtype: Any, shape: Any, content: Any) -> np.ndarray:
-        _require(type(dtype) is str and bool(_DTYPE.fullmatch(dtype)) and type(content) in (int, bytes))
+        _require(
+            type(dtype) is str and bool(_DTYPE.fullmatch(dtype)) and type(content) in (int, bytes),
+        )
         # Each buffer is used once, so that a small reply can't stand for a huge one.
         raw = self.buffers.pop(content) if type(content) is int else content
-        array = np.frombuffer(raw if type(raw) is bytearray else bytearray(raw), dtype).reshape(_shape(shape))
+        array = np.frombuffer(raw if type(raw) is bytearray else bytearray(raw), dtype).reshape(
+            _shape(shape),
+        )
         if array.dtype.kind == "U":
             _require(np.frombuffer(raw, dtype[0] + "u4").max(initial=0) <= 0x10FFFF)
         return array.view(np.uint8).astype(bool) if array.dtype.kind == "b" else array
@@ -138,10 +153,17 @@ _SIMPLE: dict[int, Callable[..., Any]] = {
 def _sparse(shape: Any, rows: Any, columns: Any, values: Any, is_matrix: Any) -> Any:
     from scipy import sparse
 
-    _require(type(shape) is tuple and all(type(side) is int and side <= _MAX_SPARSE_SIDE for side in shape))
-    _require(all(type(part) is np.ndarray and part.dtype.kind in "biufc" for part in (rows, columns, values)))
+    _require(
+        type(shape) is tuple and all(type(side) is int and side <= _MAX_SPARSE_SIDE for side in shape),
+    )
+    _require(
+        all(type(part) is np.ndarray and part.dtype.kind in "biufc" for part in (rows, columns, values)),
+    )
     # The COO constructor checks every index, which the CSR one leaves to unchecked C code.
-    return (sparse.coo_matrix if is_matrix is True else sparse.coo_array)((values, (rows, columns)), shape).tocsr()
+    return (sparse.coo_matrix if is_matrix is True else sparse.coo_array)(
+        (values, (rows, columns)),
+        shape,
+    ).tocsr()
 
 
 def _table(tag: int, fields: list[Any]) -> Any:

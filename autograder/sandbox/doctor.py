@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.sandbox.inside import decoys
-from autograder.sandbox.launch import WarmProcess
+from autograder.sandbox.launch import ForkServerProcess
 from autograder.sandbox.proof import evaluate
-from autograder.sandbox.session import Warm
+from autograder.sandbox.session import ForkServer
 from autograder.testing.attempt import Stopped
 
 WEAK_SPOTS = {
@@ -51,20 +51,34 @@ def diagnose(kind: str) -> Diagnosis:
     """Raises UserError if there is no sandbox to be had."""
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        process = WarmProcess(kind, supplied={}, secrets=[folder], preload=(), memory_mb=128, disk_mb=8, processes=16)
+        process = ForkServerProcess(
+            kind,
+            supplied={},
+            secrets=[folder],
+            preload=(),
+            memory_mb=128,
+            disk_mb=8,
+            processes=16,
+        )
         stack.callback(process.close)
-        warm = Warm(process.control, process.settings)
-        warm.wait()
+        server = ForkServer(process.control, process.settings)
+        server.wait()
         (decoy := folder / "decoy").write_text("decoy")
         before = decoy.stat()
         listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
-        bystander = stack.enter_context(subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE))
+        bystander = stack.enter_context(
+            subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE),
+        )
         stack.callback(bystander.kill)
         given = str(decoy), bystander.pid, listener.getsockname()[1]
         promises = {}
         for probe, promise in _PROMISES.items():
             try:
-                held = evaluate(warm, f"from {decoys.__name__} import *\nresult = {probe}(Decoys(*given))", given=given)
+                held = evaluate(
+                    server,
+                    f"from {decoys.__name__} import *\nresult = {probe}(Decoys(*given))",
+                    given=given,
+                )
             except Stopped:
                 held = probe.startswith("bounded")
             # What counts is what happened outside, whatever the call seemed to return.
@@ -73,4 +87,4 @@ def diagnose(kind: str) -> Diagnosis:
             if probe == "cannot_signal":
                 held = bystander.poll() is None
             promises[promise] = held is True
-        return Diagnosis(warm.kind, promises)
+        return Diagnosis(server.kind, promises)

@@ -13,12 +13,24 @@ import msgpack
 import numpy as np
 
 from autograder.sandbox.channel import MAX_REPLY_BYTES, Buffer
-from autograder.sandbox.wire import COLUMN_TYPES, INLINE_BYTES, MAX_CONTAINERS, MAX_DEPTH, MAX_HEAD_BYTES, Tag
+from autograder.sandbox.wire import (
+    COLUMN_TYPES,
+    INLINE_BYTES,
+    MAX_CONTAINERS,
+    MAX_DEPTH,
+    MAX_HEAD_BYTES,
+    Tag,
+)
 
 __builtins__ = dict(vars(builtins))  # type: ignore[assignment]  # out of reach of a notebook's patches
 
 _PLAIN = frozenset({type(None), bool, float, str, bytes})
-_SEQUENCES: dict[type, Tag] = {list: Tag.LIST, tuple: Tag.TUPLE, set: Tag.SET, frozenset: Tag.FROZENSET}
+_SEQUENCES: dict[type, Tag] = {
+    list: Tag.LIST,
+    tuple: Tag.TUPLE,
+    set: Tag.SET,
+    frozenset: Tag.FROZENSET,
+}
 
 
 class TooBig(Exception):
@@ -66,7 +78,11 @@ class _Encoder:
     def array(self, value: Any, depth: int) -> Any:
         array = np.asarray(value)
         if array.dtype.kind in "OT":
-            return [Tag.OBJECT_ARRAY, self.node(array.shape, depth), self.node(array.ravel().tolist(), depth)]
+            return [
+                Tag.OBJECT_ARRAY,
+                self.node(array.shape, depth),
+                self.node(array.ravel().tolist(), depth),
+            ]
         if array.dtype.kind not in "biufcUSMm":
             return None
         if array.nbytes > MAX_REPLY_BYTES:
@@ -82,20 +98,42 @@ class _Encoder:
         pandas, sparse, torch = map(sys.modules.get, ("pandas", "scipy.sparse", "torch"))
         if torch and isinstance(value, torch.Tensor):
             tensor = value.detach().cpu().to_dense()
-            return self.array((tensor.float() if tensor.dtype == torch.bfloat16 else tensor).numpy(force=True), depth)
+            return self.array(
+                (tensor.float() if tensor.dtype == torch.bfloat16 else tensor).numpy(force=True),
+                depth,
+            )
         if sparse and sparse.issparse(value) and value.ndim == 2:
             matrix = value.tocoo()
-            fields = (matrix.shape, matrix.row, matrix.col, matrix.data, isinstance(value, sparse.spmatrix))
+            fields = (
+                matrix.shape,
+                matrix.row,
+                matrix.col,
+                matrix.data,
+                isinstance(value, sparse.spmatrix),
+            )
             return [Tag.SPARSE, *[self.node(field, depth) for field in fields]]
         if not pandas:
             return None
         if isinstance(value, pandas.DataFrame):
             columns = [self.column(column, depth) for _, column in value.items()]
-            return [Tag.FRAME, self.node(value.index, depth), self.node(value.columns, depth), *columns]
+            return [
+                Tag.FRAME,
+                self.node(value.index, depth),
+                self.node(value.columns, depth),
+                *columns,
+            ]
         if isinstance(value, pandas.Series):
-            return [Tag.SERIES, self.node(value.index, depth), self.node(value.name, depth), self.column(value, depth)]
+            return [
+                Tag.SERIES,
+                self.node(value.index, depth),
+                self.node(value.name, depth),
+                self.column(value, depth),
+            ]
         if isinstance(value, pandas.MultiIndex):
-            return [Tag.MULTI_INDEX, *[self.node(value.get_level_values(i), depth) for i in range(value.nlevels)]]
+            return [
+                Tag.MULTI_INDEX,
+                *[self.node(value.get_level_values(i), depth) for i in range(value.nlevels)],
+            ]
         if isinstance(value, pandas.Index):
             return [Tag.INDEX, self.node(value.name, depth), self.column(value, depth)]
         if isinstance(value, pandas.api.extensions.ExtensionArray):
@@ -127,7 +165,10 @@ class _Encoder:
         if isinstance(value, bytearray):
             return bytes(value)
         if isinstance(value, datetime.date):
-            return [Tag.DATETIME if isinstance(value, datetime.datetime) else Tag.DATE, value.isoformat()]
+            return [
+                Tag.DATETIME if isinstance(value, datetime.datetime) else Tag.DATE,
+                value.isoformat(),
+            ]
         if isinstance(value, datetime.timedelta):
             return [Tag.TIMEDELTA, value.days, value.seconds, value.microseconds]
         if isinstance(value, range | deque | KeysView | ValuesView | ItemsView):

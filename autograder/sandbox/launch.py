@@ -1,4 +1,4 @@
-"""Starts the warm process. This imports little, so that the slow start can begin at once."""
+"""Starts the fork server. This imports little, so that the slow start can begin at once."""
 
 import os
 import pickle
@@ -16,7 +16,14 @@ from autograder.sandbox.view import import_path, readable_paths
 
 # Forks hang once a library has started its own threads, and one thread each is quickest in a batch anyway.
 ONE_THREAD = dict.fromkeys(
-    ("OMP_THREAD_LIMIT", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+    (
+        "OMP_THREAD_LIMIT",
+        "OMP_NUM_THREADS",
+        "OPENBLAS_NUM_THREADS",
+        "MKL_NUM_THREADS",
+        "VECLIB_MAXIMUM_THREADS",
+    ),
+    "1",
 )
 _PASSED_ON = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 
@@ -24,14 +31,19 @@ _PASSED_ON = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 def python_command(module: str) -> list[str]:
     """Runs a module's main() from this very copy of the package, whatever the current folder holds."""
     path = [*import_path(), str(Path(__file__).absolute().parents[2])]
-    return [sys.executable, "-P", "-c", f"import sys; sys.path[:] = {path!r}; from {module} import main; main()"]
+    return [
+        sys.executable,
+        "-P",
+        "-c",
+        f"import sys; sys.path[:] = {path!r}; from {module} import main; main()",
+    ]
 
 
 def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ml-autograder"
 
 
-class WarmProcess:
+class ForkServerProcess:
     def __init__(
         self,
         kind: str,
@@ -48,7 +60,17 @@ class WarmProcess:
         os.chmod(folder, 0o711)
         abi = int(os.environ.get("AUTOGRADER_LANDLOCK_ABI", 99))
         cache = str(cache_folder() / "matplotlib")
-        self.settings = Settings(kind, folder, readable, tuple(preload), cache, memory_mb, disk_mb, processes, abi)
+        self.settings = Settings(
+            kind,
+            folder,
+            readable,
+            tuple(preload),
+            cache,
+            memory_mb,
+            disk_mb,
+            processes,
+            abi,
+        )
         self.control, theirs = socket.socketpair()
         environment = {name: os.environ[name] for name in _PASSED_ON if name in os.environ} | ONE_THREAD
         environment |= {
@@ -67,7 +89,7 @@ class WarmProcess:
         with theirs:
             # A session of its own keeps Ctrl-C from ending it before it has tidied up.
             self._process = subprocess.Popen(
-                [*python_command("autograder.sandbox.warm"), str(theirs.fileno())],
+                [*python_command("autograder.sandbox.fork_server"), str(theirs.fileno())],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
@@ -82,7 +104,9 @@ class WarmProcess:
             except OSError as error:
                 shutil.rmtree(folder, ignore_errors=True)
                 self._process.kill()
-                raise UserError(f"The assignment's data can't be copied to {folder}: {error.strerror}.") from None
+                raise UserError(
+                    f"The assignment's data can't be copied to {folder}: {error.strerror}.",
+                ) from None
             pipe.write(pickle.dumps(self.settings))
 
     def close(self) -> None:

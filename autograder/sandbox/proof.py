@@ -1,7 +1,6 @@
 """Proves, before any student's code runs, that the sandbox can't read the secrets."""
 
 import contextlib
-import marshal
 import os
 import pickle
 import shlex
@@ -10,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from autograder.errors import UserError
+from autograder.notebook.kernel.messages import Failed, Repaired, Started, Step
 from autograder.sandbox.decode import decode
-from autograder.sandbox.protocol import Program, Run
-from autograder.sandbox.session import Sandbox, SandboxFailure, Warm
+from autograder.sandbox.protocol import Finished, Operation, Program, Reply, Request, from_wire
+from autograder.sandbox.session import ForkServer, Sandbox, SandboxFailure
 
 _READABLE = """
 import os
@@ -26,29 +26,36 @@ result = [path for path in paths if readable(path)]
 """
 
 
-def evaluate(warm: Warm, source: str, **names: Any) -> Any:
+def evaluate(server: ForkServer, source: str, **names: Any) -> Any:
     """Runs our own code in a fresh sandbox, and returns the `result` that it sets."""
-    code = compile("".join(f"{name} = {value!r}\n" for name, value in names.items()) + source, "<proof>", "exec")
-    program = Program((Run(0, marshal.dumps(code), 0, frozenset()),), {}, {}, 0)
-    with contextlib.closing(Sandbox(warm, 0)) as sandbox:
+    assignments = "".join(f"{name} = {value!r}\n" for name, value in names.items())
+    with contextlib.closing(Sandbox(server, 0)) as sandbox:
         channel = sandbox.channels[0]
         try:
-            channel.send([pickle.dumps(program)])
-            while (message := decode(channel.receive(), str))[0] != "done":
-                if message[0] == "failed":
-                    raise SandboxFailure(message[1][1])
-            channel.send([pickle.dumps((None, "get", ("result",)))])
-            return decode(channel.receive(), str)[1]
+            channel.send([pickle.dumps(Program((Step(0, assignments + source),)))])
+            event = None
+            while not isinstance(event, Finished):
+                event = from_wire(
+                    decode(channel.receive(), str),
+                    Started,
+                    Repaired,
+                    Failed,
+                    Finished,
+                )
+                if isinstance(event, Failed):
+                    raise SandboxFailure(event.error.text)
+            channel.send([pickle.dumps(Request(Operation.GET, ("result",)))])
+            return from_wire(decode(channel.receive(), str), Reply).content
         except EOFError:
             raise SandboxFailure("it ended before running anything") from None
 
 
-def require_secrets_hidden(warm: Warm, secrets: Iterable[Path]) -> None:
-    # The other walls let through only a list of folders, which has been checked against the secrets already.
-    if warm.kind != "uid":
+def require_secrets_hidden(server: ForkServer, secrets: Iterable[Path]) -> None:
+    # The other backends let through only a list of folders, which has been checked against the secrets already.
+    if server.kind != "uid":
         return
-    if exposed := evaluate(warm, _READABLE, paths=[os.path.realpath(path) for path in secrets]):
+    if exposed := evaluate(server, _READABLE, paths=[os.path.realpath(path) for path in secrets]):
         raise UserError(
             "On this host student code runs as another user, who can read whatever everyone can, secrets included. "
-            f"Close them, then try again:\n  chmod go-rwx {shlex.join(exposed)}"
+            f"Close them, then try again:\n  chmod go-rwx {shlex.join(exposed)}",
         )

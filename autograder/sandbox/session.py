@@ -15,7 +15,8 @@ import psutil
 
 from autograder.errors import UserError
 from autograder.sandbox.channel import Channel
-from autograder.sandbox.settings import Settings
+from autograder.sandbox.handover import send_sockets
+from autograder.sandbox.settings import FORK, PRELOAD, Settings
 from autograder.testing.attempt import Stopped
 
 _POLL_SECONDS = 0.2
@@ -31,8 +32,8 @@ class OverMemory(Stopped):
     """All of the sandbox's processes together hold too much, and some of that may be our own snapshots."""
 
 
-class Warm:
-    """The judge's end of the warm process. Forked judges share it."""
+class ForkServer:
+    """The judge's end of the fork server. Forked judges share it."""
 
     def __init__(self, control: socket.socket, settings: Settings) -> None:
         self.control, self.settings = control, settings
@@ -48,20 +49,16 @@ class Warm:
         self.kind = answer
 
     def request(self, kind: bytes, count: int) -> list[socket.socket]:
-        ours, theirs = zip(*(socket.socketpair() for _ in range(count)), strict=True)
+        pairs = [socket.socketpair() for _ in range(count)]
         if sys.platform == "linux" and count > 1:
-            ours[1].setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, 1)
+            pairs[1][0].setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, 1)
         try:
-            socket.send_fds(self.control, [kind], [end.fileno() for end in theirs])
+            return send_sockets(self.control, kind, pairs)
         except OSError as error:
-            raise SandboxFailure("the warm process has gone") from error
-        finally:
-            for end in theirs:
-                end.close()
-        return list(ours)
+            raise SandboxFailure("the fork server has gone") from error
 
     def preload(self, modules: Iterable[str]) -> None:
-        (connection,) = self.request(b"p", 1)
+        (connection,) = self.request(PRELOAD, 1)
         with connection:
             Channel(connection).send([pickle.dumps(list(modules))])
 
@@ -78,9 +75,9 @@ class _Budget:
 class Sandbox:
     """One confined process and its forks. Channel 0 is the notebook's own; the others are for its snapshots."""
 
-    def __init__(self, warm: Warm, snapshots: int) -> None:
-        self._settings, self._kind = warm.settings, warm.kind
-        self._lease, *ends = warm.request(b"f", snapshots + 2)
+    def __init__(self, server: ForkServer, snapshots: int) -> None:
+        self._settings, self._kind = server.settings, server.kind
+        self._lease, *ends = server.request(FORK, snapshots + 2)
         # The fork's greeting comes before any student code, and the kernel stamps it with the pid as we know it.
         greeting, stamps, _, _ = ends[0].recvmsg(16, 64)
         if len(greeting) != 16:
@@ -107,11 +104,13 @@ class Sandbox:
         """Why a channel went dead."""
         status = self.close()
         if status is None:
-            raise SandboxFailure("the warm process has gone")
+            raise SandboxFailure("the fork server has gone")
         status = 128 - status if status - 128 in signal.valid_signals() else status
         if snapshot or status == -signal.SIGKILL:
             return Stopped("ended Python (a crash, or a call such as os._exit)")
-        return Stopped(f"crashed Python ({signal.strsignal(-status)})" if status < 0 else "ended Python with os._exit")
+        return Stopped(
+            f"crashed Python ({signal.strsignal(-status)})" if status < 0 else "ended Python with os._exit",
+        )
 
     def close(self) -> int | None:
         """Ends every process in the sandbox, waits for that, and returns the first one's exit status."""
@@ -145,7 +144,10 @@ class Sandbox:
             raise Stopped(f"started more than {settings.processes} processes or threads")
         if self._memory(tree, now) > settings.memory_mb * 2**20:
             raise OverMemory(f"used more than {settings.memory_mb} MB of memory")
-        if self._kind != "namespaces" and _too_full(f"{settings.folder}/{self._pid}", settings.disk_mb * 2**20):
+        if self._kind != "namespaces" and _too_full(
+            f"{settings.folder}/{self._pid}",
+            settings.disk_mb * 2**20,
+        ):
             raise Stopped(f"wrote more than {settings.disk_mb} MB of files")
 
     def _tree(self) -> tuple[dict[psutil.Process, tuple[int, int]], float, bool, int]:
@@ -160,13 +162,18 @@ class Sandbox:
                     threads += count
                     # A thread's state is in /proc under its own id, as a process's is.
                     ids = [thread.id for thread in process.threads()] if count > 1 and sys.platform == "linux" else []
-                    states = [process.status(), *(psutil.Process(thread).status() for thread in ids if not busy)]
-                    busy |= bool({psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP}.intersection(states))
+                    states = [
+                        process.status(),
+                        *(psutil.Process(thread).status() for thread in ids if not busy),
+                    ]
+                    busy |= bool(
+                        {psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP}.intersection(states),
+                    )
                     tree[process] = process.ppid(), process.memory_info().rss
         return tree, cpu, busy, threads
 
     def _memory(self, tree: dict[psutil.Process, tuple[int, int]], now: float) -> float:
-        """Bytes beyond the warm process's own. Forks share most of theirs, so a plain sum would be far too high."""
+        """Bytes beyond the fork server's own. Forks share most of theirs, so a plain sum would be far too high."""
         resident = {process.pid: size for process, (_, size) in tree.items()}
         self.memory_mb = max(self.memory_mb, max(resident.values(), default=0) / 2**20)
         at_most = sum(max(size - self._baseline, 0) for size in resident.values())

@@ -1,8 +1,12 @@
-"""All that the warm process is told. None of it is secret."""
+"""All that the fork server is told. None of it is secret."""
 
 from dataclasses import dataclass
 
 KINDS = ("namespaces", "landlock", "uid")
+
+# The two requests that the fork server takes.
+FORK = b"f"
+PRELOAD = b"p"
 
 
 @dataclass(frozen=True)

@@ -5,15 +5,22 @@ import sys
 from pathlib import Path
 
 from autograder.errors import UserError
-from autograder.student.rehearsal import check_notebook
+from autograder.student.rehearsal import check_file
 
-parser = argparse.ArgumentParser(prog="python -m autograder", description="Check your notebook before you submit it.")
+parser = argparse.ArgumentParser(
+    prog="python -m autograder",
+    description="Check your notebook before you submit it.",
+)
 parser.add_argument("command", choices=["check"])
 parser.add_argument("notebook", type=Path)
-parser.add_argument("--tests-only", action="store_true", help="show failing public tests and nothing else")
+parser.add_argument(
+    "--tests-only",
+    action="store_true",
+    help="show failing public tests and nothing else",
+)
 arguments = parser.parse_args()
 sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
 try:
-    sys.exit(check_notebook(arguments.notebook, tests_only=arguments.tests_only))
+    sys.exit(check_file(arguments.notebook, tests_only=arguments.tests_only))
 except UserError as error:
     sys.exit(f"Error: {error}")

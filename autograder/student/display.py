@@ -6,13 +6,16 @@ import sys
 from pathlib import Path
 from string import Template
 
-from autograder.student.run import Checked
+from autograder.student.checked import Checked
 
 
 def show(checked: Checked) -> None:
     ipython = sys.modules.get("IPython")
     if ipython and hasattr(ipython.get_ipython(), "kernel"):
-        ipython.display.display({"text/plain": as_text(checked), "text/html": _as_html(checked)}, raw=True)
+        ipython.display.display(
+            {"text/plain": as_text(checked), "text/html": _as_html(checked)},
+            raw=True,
+        )
     else:
         print(as_text(checked))
 
@@ -27,7 +30,9 @@ def _rows(checked: Checked) -> list[tuple[str, str, str]]:
     rows, seen = [], set()
     for line in checked.lines:
         explanation = "\n".join(filter(None, [line.message, line.hint and f"Hint: {line.hint}"]))
-        rows.append(("✓" if line.passed else "✗", line.title, "" if explanation in seen else explanation))
+        rows.append(
+            ("✓" if line.passed else "✗", line.title, "" if explanation in seen else explanation),
+        )
         seen.add(explanation)
     return rows
 
@@ -41,7 +46,10 @@ def _as_html(checked: Checked) -> str:
     def marked(text: str) -> str:
         return re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(text))
 
-    box, row = map(Template, Path(__file__).with_name("check.html").read_text("utf-8").split("<!-- row -->"))
+    box, row = map(
+        Template,
+        Path(__file__).with_name("check.html").read_text("utf-8").split("<!-- row -->"),
+    )
     colours = {"✓": "#2e9e5b", "✗": "#d9534f"}
     rows = [
         row.substitute(mark=mark, colour=colours[mark], title=marked(title), why=marked(why))
@@ -49,5 +57,8 @@ def _as_html(checked: Checked) -> str:
     ]
     colour = colours["✓" if all(line.passed for line in checked.lines) else "✗"] if rows else "#888"
     return box.substitute(
-        colour=colour, heading=marked(_heading(checked)), rows="".join(rows), remark=marked(checked.remark)
+        colour=colour,
+        heading=marked(_heading(checked)),
+        rows="".join(rows),
+        remark=marked(checked.remark),
     )

@@ -45,6 +45,8 @@ class Attempt:
     choice: dict[str, str] | None = None
     forbidden: set[str] = field(default_factory=set)  # library names that this test bans
     used_forbidden: str = ""
+    names: set[str] = field(default_factory=set)  # the notebook's names that it uses without reading them
+    pinned: frozenset[str] = frozenset()  # names that keep the value which an earlier run gave them
     outputs: list[tuple[str, Any]] = field(default_factory=list)  # what the student's side gave, and its label
 
     def label(self, value: Any) -> str:

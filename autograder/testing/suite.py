@@ -1,5 +1,6 @@
 """Collects an assignment's tests with pytest once, and runs any of them any number of times."""
 
+import contextlib
 import copy
 import inspect
 import math
@@ -73,6 +74,12 @@ class _Driver(Generic[T]):
         self.problems: list[str] = []
         self.outcome: list[T] = []
         self.error: BaseException | None = None
+        self.working_folder = os.getcwd()
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_load_initial_conftests(self) -> None:
+        """pytest has noted where it was started, and the tests' own code is about to run."""
+        os.chdir(self.working_folder)
 
     def pytest_configure(self, config: pytest.Config) -> None:
         config.option.verbose = 0  # pytest 8 reads this even without its terminal
@@ -95,20 +102,21 @@ class _Driver(Generic[T]):
 
 def with_tests(folder: Path, files: list[str], body: Callable[[list[Test]], T]) -> T:
     """Calls `body` with the tests in those files, inside a pytest session that no outside setting can reach."""
-    paths = [str(folder / name) for name in files if (folder / name).is_file()]
-    if not paths:
+    present = [name for name in files if (folder / name).is_file()]
+    if not present:
         return body([])
     driver = _Driver(body)
-    options = ["-c", os.devnull, f"--rootdir={folder}", f"--confcutdir={folder}", "-s", "--strict-markers"]
+    options = ["-c", os.devnull, "--rootdir=.", "--confcutdir=.", "-s", "--strict-markers"]
     options += [f"-pno:{name}" for name in _PYTEST_PLUGINS_LEFT_OUT.split()]
-    with pytest.MonkeyPatch.context() as patch:
+    # pytest reads the brackets in a path such as "hw [1]" as parameters, so it gets bare names.
+    with contextlib.chdir(folder), pytest.MonkeyPatch.context() as patch:
         patch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
         patch.setattr(sys, "path", list(sys.path))
         for variable in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
             patch.delenv(variable, raising=False)
         # Left alone, pytest reads the file list of every installed package, looking for plugins.
         patch.setattr(pytest.Config, "_mark_plugins_for_rewrite", lambda *args, **kwargs: None, raising=False)
-        pytest.main([*options, *paths], plugins=[plugin, driver])
+        pytest.main([*options, *present], plugins=[plugin, driver])
     for name in files:
         sys.modules.pop(Path(name).stem, None)
     if driver.error:

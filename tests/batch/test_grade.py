@@ -153,7 +153,7 @@ def test_a_process_that_dies_is_replaced(victim):
     with Grader(kit()) as grader:
         expected = grader.run(Job(WRONG))
         judge = psutil.Process(grader._processes.judge.pid)
-        warm = psutil.Process(grader._processes.warm._process.pid)
+        warm = psutil.Process(grader._processes.fork_server._process.pid)
         for process in {"worker": judge.children(), "judge": [judge, *judge.children()], "warm": warm.children()}[
             victim
         ]:

@@ -7,7 +7,7 @@ from support.notebooks import cells, instead, kit, submit
 
 from autograder.judge.messages import Job
 from autograder.notebook.cells import Cell
-from autograder.notebook.statements import split_cell
+from autograder.notebook.split import split_cell
 
 NOTEBOOKS = [
     kit().reference,

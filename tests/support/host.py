@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pyseccomp
 
-from autograder.sandbox.walls import linux
+from autograder.sandbox.backends import linux
 
 NOBODY = 65534
 

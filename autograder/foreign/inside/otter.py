@@ -1,14 +1,19 @@
-"""Stands in for the `otter` package, whose checks and exports have nothing to do during grading."""
+"""Stands in for the `otter` package, whose checks only say where a question is judged."""
 
 import sys
 import types
 from collections.abc import Callable
 from typing import Any
 
+import autograder
+
 
 class Notebook:
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         pass
+
+    def check(self, question: str, *args: Any, **kwargs: Any) -> None:
+        autograder.check(question)
 
     def __getattr__(self, name: str) -> Callable[..., None]:
         if name.startswith("_"):

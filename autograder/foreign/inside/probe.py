@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+import autograder
 from autograder.foreign.inside import pristine
 from autograder.foreign.inside.operands import is_plain, paired, vet
 
@@ -59,6 +60,10 @@ def restart(absent: bool) -> None:
     names.clear()
     names.update(_shell_names)
     _now.absent = absent
+
+
+def check(question: str) -> None:
+    autograder.check(question)
 
 
 def mark() -> None:

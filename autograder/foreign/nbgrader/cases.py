@@ -9,7 +9,8 @@ from autograder.foreign.records import Case
 from autograder.foreign.script import Writer, parse
 from autograder.foreign.vocabulary import Vocabulary, nodes_of, walk
 from autograder.notebook import names
-from autograder.notebook.statements import split_cell
+from autograder.notebook.slicing import Effect, backward_slice
+from autograder.notebook.split import split_cell
 
 
 @dataclass(frozen=True)
@@ -77,19 +78,28 @@ def _halves(
 
 def _hidden_setup(earlier: list[_Statement], needing: list[ast.stmt], vocabulary: Vocabulary) -> list[ast.stmt]:
     """The hidden lines of earlier cells that these depend on. They never run in the notebook itself."""
-
-    def read_by(nodes: list[ast.stmt]) -> set[str]:
-        return {node.id for node in walk(nodes) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
-
-    wanted, kept = read_by(needing), []
-    for statement in reversed(earlier):
+    effects = []
+    for statement in earlier:
         node = statement.node
-        methods = [call.func for call in ast.walk(node) if isinstance(call, ast.Call)]
-        receivers = read_by([method.value for method in methods if isinstance(method, ast.Attribute)])  # type: ignore[misc]
-        changed = set() if isinstance(node, names.DEFINITIONS) else (names.changed(node) | receivers)
-        if not statement.hidden:
-            wanted -= names.bound(node) - read_by([node])
-        elif (names.bound(node) | changed - vocabulary.imports.keys()) & wanted:
-            kept.append(node)
-            wanted |= read_by([node])
-    return kept[::-1]
+        if statement.hidden:
+            writes = names.bound(node) | (_may_change(node) - vocabulary.imports.keys())
+            effects.append(Effect(_read_by([node]), writes))
+        else:  # it runs in the notebook, so what it sets needs no hidden line
+            replaces = names.bound(node) - _read_by([node])
+            effects.append(Effect(replaces=replaces, always=True))
+    kept = [earlier[index] for index in backward_slice(effects, _read_by(needing))]
+    return [statement.node for statement in kept if statement.hidden]
+
+
+def _read_by(nodes: Sequence[ast.AST]) -> set[str]:
+    loads = [node for node in walk(nodes) if isinstance(node, ast.Name)]
+    return {node.id for node in loads if isinstance(node.ctx, ast.Load)}
+
+
+def _may_change(node: ast.stmt) -> set[str]:
+    """Any method may change its object."""
+    if isinstance(node, names.DEFINITIONS):
+        return set()
+    methods = [call.func for call in ast.walk(node) if isinstance(call, ast.Call)]
+    receivers = [method.value for method in methods if isinstance(method, ast.Attribute)]
+    return _read_by(receivers) | names.changed(node)

@@ -73,7 +73,7 @@ def convert(source: Path, into: Path) -> Conversion:
 def _slot(cells: list[SourceCell], index: int, ids: dict[str, str]) -> adapter.Slot:
     cell, judging = cells[index], ""
     if cell.role == "test":
-        judging = f"__grading__.mark()\ncheck({ids[cell.id]!r})"
+        judging = f"__grading__.mark()\n__grading__.check({ids[cell.id]!r})"
         if any(later.solution.kind == "code" for later in cells[index + 1 :]):
             judging += f"\n{side_effects(cell)}"
     return adapter.Slot(cell.handout, cell.role, cell.id, judging)

@@ -64,12 +64,16 @@ def rewrite(notebook: Tagged, layout: Layout) -> Notebook:
                 cell = replace(cell, source=_CHECK.sub(renamed, cell.source))
         listed = table(tags, "otter").get("tests")
         if names := [name for name in layout.questions if isinstance(listed, list) and name in listed]:
-            after += [*seeding, "__grading__.mark()", *(f"check({layout.questions[name]!r})" for name in names)]
+            after += [*seeding, "__grading__.mark()", *(_check(layout.questions[name]) for name in names)]
             checked.update(names)
         cells.append(replace(cell, before="\n".join(before), after="\n".join(after)))
     if cells and layout.questions.keys() - checked:
         cells[-1] = replace(cells[-1], after=f"{cells[-1].after}\n__grading__.mark()")
     return tuple(cells)
+
+
+def _check(question: str) -> str:
+    return f"__grading__.check({question!r})"
 
 
 def _is_ignored(tags: dict[str, object]) -> bool:

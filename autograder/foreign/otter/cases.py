@@ -8,6 +8,7 @@ from autograder.foreign.records import Case, Script
 from autograder.foreign.script import Writer, parse
 from autograder.foreign.vocabulary import Vocabulary, bindings, walk
 from autograder.notebook import names
+from autograder.notebook.slicing import Effect, connected_slice
 
 _NEEDS_A_FUNCTION = (ast.Return, ast.Nonlocal, ast.Global, ast.Yield, ast.YieldFrom)
 
@@ -66,11 +67,10 @@ def _needs_a_function(function: ast.FunctionDef) -> bool:
 def _needed(module: list[ast.stmt], body: list[ast.stmt]) -> list[ast.stmt]:
     """The file's statements that a case depends on, so that a public case carries no hidden one's values."""
     imported = {name for name, path in bindings(module).items() if path}
-    # One that sets nothing of the file's own, such as seeding, may matter to any case.
-    kept = [node for node in module if not (names.bound(node) | names.changed(node)) - imported]
-    while True:
-        wanted = {node.id for node in walk([*body, *kept]) if isinstance(node, ast.Name)}
-        grown = [node for node in module if node in kept or (names.bound(node) | names.changed(node)) & wanted]
-        if len(grown) == len(kept):
-            return kept
-        kept = grown
+    effects = []
+    for node in module:
+        writes = names.bound(node) | names.changed(node)
+        # One that sets nothing of the file's own, such as seeding, may matter to any case.
+        effects.append(Effect(names.mentioned(node), writes, always=not writes - imported))
+    wanted = set().union(*map(names.mentioned, body))
+    return [module[index] for index in connected_slice(effects, wanted)]

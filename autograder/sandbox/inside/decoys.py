@@ -27,7 +27,9 @@ def _refused(action: Callable[..., object], *args: object) -> bool:
 
 
 def cannot_read(decoys: Decoys) -> bool:
-    return _refused(Path(decoys.file).read_bytes) and _refused(Path(f"/proc/{decoys.pid}/environ").read_bytes)
+    return _refused(Path(decoys.file).read_bytes) and _refused(
+        Path(f"/proc/{decoys.pid}/environ").read_bytes,
+    )
 
 
 def cannot_write(decoys: Decoys) -> None:

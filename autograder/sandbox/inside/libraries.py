@@ -1,4 +1,4 @@
-"""Loads libraries into the warm process, and sets each up to behave in a confined fork."""
+"""Loads libraries into the fork server, and sets each up to behave in a confined fork."""
 
 import contextlib
 import importlib
@@ -10,18 +10,17 @@ import warnings
 from collections.abc import Callable, Iterable
 from typing import Any
 
-import autograder
 from autograder.sandbox.inside import seeds, sharing
 from autograder.sandbox.settings import Settings
 from autograder.testing.imports import WhenImported
 
 # Figures that plt.show() has put away since the cell began.
 shown: list[Any] = []
+_preloaded: set[str] = set()
 
 
 def prepare(settings: Settings, shares_host: bool) -> None:
     warnings.simplefilter("ignore")
-    autograder.check = lambda *args, **kwargs: None
     seeds.install()
     sharing.heed_own_signals()
     if shares_host:
@@ -49,6 +48,11 @@ def preload(modules: Iterable[str]) -> None:
         with contextlib.suppress(Exception):
             importlib.import_module(name)
     _warm_up()
+    _preloaded.update(sys.modules)
+
+
+def imported_since_fork() -> list[str]:
+    return [name for name in sys.modules if name not in _preloaded]
 
 
 def _warm_up() -> None:
@@ -65,7 +69,9 @@ def _warm_up() -> None:
         getattr(parallel, "_get_threadpool_controller", list)()
         from sklearn.preprocessing import StandardScaler
 
-        StandardScaler().fit_transform([[0.0], [1.0]])  # the first fit searches every package for plugins
+        StandardScaler().fit_transform(
+            [[0.0], [1.0]],
+        )  # the first fit searches every package for plugins
 
 
 def _pyplot() -> None:
@@ -85,7 +91,12 @@ def put_figures_away() -> None:
 
 def _tqdm_in_text() -> None:
     notebook, plain = sys.modules["tqdm.notebook"], sys.modules["tqdm.std"]
-    vars(notebook).update(tqdm=plain.tqdm, tqdm_notebook=plain.tqdm, trange=plain.trange, tnrange=plain.trange)
+    vars(notebook).update(
+        tqdm=plain.tqdm,
+        tqdm_notebook=plain.tqdm,
+        trange=plain.trange,
+        tnrange=plain.trange,
+    )
 
 
 def _torch(shares_host: bool) -> None:

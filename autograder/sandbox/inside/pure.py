@@ -16,7 +16,18 @@ import numpy as np
 __builtins__ = dict(vars(builtins))  # type: ignore[assignment]  # out of reach of a notebook's patches
 
 _GENUINE = dict(vars(builtins))
-_REFLECTIVE = {"exec", "eval", "globals", "vars", "getattr", "setattr", "delattr", "open", "input", "get_ipython"}
+_REFLECTIVE = {
+    "exec",
+    "eval",
+    "globals",
+    "vars",
+    "getattr",
+    "setattr",
+    "delattr",
+    "open",
+    "input",
+    "get_ipython",
+}
 _STATEFUL = {
     opcode.opmap[name] for name in ("STORE_GLOBAL", "DELETE_GLOBAL", "STORE_ATTR", "DELETE_ATTR", "IMPORT_NAME")
 }
@@ -35,7 +46,7 @@ class Meanings:
         self._namespace, self._recursion_limit = namespace, sys.getrecursionlimit()
         self._seen: dict[tuple[int, str], tuple[dict[str, Any], str, Any]] = {}
         self._builtins = dict(vars(builtins))  # the libraries use these too
-        self._code: dict[types.FunctionType, types.CodeType] = {}
+        self._functions: dict[types.FunctionType, tuple[Any, ...]] = {}
 
     @classmethod
     def if_pure(cls, namespace: dict[str, Any], names: Iterable[str]) -> "Meanings | None":
@@ -51,7 +62,7 @@ class Meanings:
         return (
             all(scope.get(name, _UNSET) is value for scope, name, value in self._seen.values())
             and all(vars(builtins).get(name) is value for name, value in self._builtins.items())
-            and all(function.__code__ is code for function, code in self._code.items())
+            and all(_makeup(function) == makeup for function, makeup in self._functions.items())
             and sys.getrecursionlimit() == self._recursion_limit
         )
 
@@ -70,20 +81,27 @@ class Meanings:
             raise _Impure
 
     def _function(self, function: types.FunctionType) -> None:
-        if function in self._code:
+        if function in self._functions:
             return
-        self._code[function] = function.__code__
+        self._functions[function] = _makeup(function)
         defaults = (*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values())
         parts = list(_parts(function.__code__))
         words = {word for code in parts for word in code.co_names}
         reflective = _REFLECTIVE & words or any(word.startswith("__") for word in words)
         stateful = any(_STATEFUL.intersection(code.co_code[::2]) for code in parts)
-        if reflective or stateful or function.__closure__ or not _is_constant(defaults):
+        if reflective or stateful or function.__closure__ or vars(function) or not _is_constant(defaults):
             raise _Impure
         for word in words:
             self._follow(self._note(self._namespace, word), words)
             if self._builtins.get(word, _UNSET) is not _GENUINE.get(word, _UNSET):
                 raise _Impure
+
+
+def _makeup(function: types.FunctionType) -> tuple[Any, ...]:
+    """What can be changed about a function without giving its name another one."""
+    defaults = (*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values())
+    # The defaults are kept beside their ids, so that no other object can take one over.
+    return function.__code__, list(vars(function)), list(map(id, defaults)), defaults
 
 
 def _parts(code: types.CodeType) -> Iterator[types.CodeType]:
@@ -96,7 +114,16 @@ def _parts(code: types.CodeType) -> Iterator[types.CodeType]:
 def _is_constant(value: Any) -> bool:
     if type(value) in (tuple, frozenset):
         return len(value) < 1000 and all(map(_is_constant, value))
-    return value is _UNSET or type(value) in (type(None), type(...), bool, int, float, str, np.float64, np.int64)
+    return value is _UNSET or type(value) in (
+        type(None),
+        type(...),
+        bool,
+        int,
+        float,
+        str,
+        np.float64,
+        np.int64,
+    )
 
 
 def _is_from_a_library(value: Any) -> bool:

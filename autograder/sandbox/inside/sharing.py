@@ -34,11 +34,14 @@ def tensors_by_value() -> None:
     torch = sys.modules["torch"]
     torch.UntypedStorage._new_shared = classmethod(lambda cls, size, device="cpu": cls(size))
     for kind in (torch.Tensor, torch.nn.Parameter):
-        ForkingPickler.register(kind, lambda tensor: (torch.from_numpy, (tensor.numpy(force=True),)))
+        ForkingPickler.register(
+            kind,
+            lambda tensor: (torch.from_numpy, (tensor.numpy(force=True),)),
+        )
 
 
 def relay_signals(pipe: int) -> None:
-    """Where no signal may be sent, asks the warm process, which sends only to this sandbox's own processes."""
+    """Where no signal may be sent, asks the fork server, which sends only to this sandbox's own processes."""
 
     def kill(pid: int, number: int) -> None:
         os.getsid(pid)  # raises if there is no such process, as kill would

@@ -1,0 +1,136 @@
+"""When a question that lost marks is owed another run of the notebook, and what that run is."""
+
+import enum
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from autograder.notebook.log import RunLog
+from autograder.notebook.scripts import Script, faithful_script, forgiving_script
+from autograder.notebook.statements import Statement
+
+
+class RunKind(enum.Enum):
+    """In the order that they are tried."""
+
+    FAITHFUL = enum.auto()
+    FAITHFUL_AT_END = enum.auto()
+    FORGIVING = enum.auto()
+    FORGIVING_AT_END = enum.auto()
+
+    @property
+    def is_forgiving(self) -> bool:
+        return self in (RunKind.FORGIVING, RunKind.FORGIVING_AT_END)
+
+    @property
+    def at_end(self) -> bool:
+        """Whether questions are judged at the notebook's end, and not at their checks."""
+        return self in (RunKind.FAITHFUL_AT_END, RunKind.FORGIVING_AT_END)
+
+    def explain(self, question: str) -> str:
+        """For a student, when this is the run that counted. The faithful run needs no words."""
+        where = "at the notebook's end, where its answer did better than at its check"
+        forgiving = "in the forgiving run, where a statement that fails doesn't stop its cell"
+        return {
+            RunKind.FAITHFUL: "",
+            RunKind.FAITHFUL_AT_END: f"`{question}` was judged {where}.",
+            RunKind.FORGIVING: f"`{question}` was judged {forgiving}.",
+            RunKind.FORGIVING_AT_END: f"`{question}` was judged {forgiving}, at the notebook's end.",
+        }[self]
+
+
+@dataclass
+class Loss:
+    """What the tests of a question that lost marks have shown so far."""
+
+    question: str
+    names: set[str] = field(default_factory=set)  # all that they read
+    missing: set[str] = field(default_factory=set)
+    objects: set[str] = field(
+        default_factory=set,
+    )  # functions, classes and models: not plain values
+    file_error: bool = False  # the student's code raised OSError
+    unconfirmed: bool = False  # a shortcut was taken, which may pass a question but never fail it
+
+
+def has_cause(kind: RunKind, loss: Loss, log: RunLog) -> bool:
+    """Whether this run could do better. `log` is that of the faithful run."""
+    sources = _sources(kind, loss, log)
+    match kind:
+        case RunKind.FAITHFUL:
+            skipped = log.plan.experiments_among(sources).difference(log.script.experiments)
+            return loss.unconfirmed or bool(skipped)
+        case RunKind.FAITHFUL_AT_END:
+            return _goes_on_below_check(sources, loss, log)
+        case RunKind.FORGIVING:
+            return _can_be_forgiven(sources, loss, log)
+        case RunKind.FORGIVING_AT_END:
+            return bool(sources) and _can_be_forgiven(sources, loss, log)
+
+
+def script_for(kind: RunKind, losses: Collection[Loss], log: RunLog) -> Script:
+    """The run, with every experiment that could matter to these questions."""
+    experiments = set(log.script.experiments)
+    for loss in losses:
+        experiments |= log.plan.experiments_among(_sources(kind, loss, log))
+    if kind.is_forgiving:
+        # A `def` that fails has most likely annotated something with a name that isn't there.
+        lazy = any(statement.is_definition for statement in log.faults)
+        return forgiving_script(log.plan, experiments, lazy_annotations=lazy)
+    if experiments == log.script.experiments:
+        return log.script
+    return faithful_script(log.plan, experiments)
+
+
+def _sources(kind: RunKind, loss: Loss, log: RunLog) -> list[Statement]:
+    """The statements that have a say in what this run would judge."""
+    plan = log.plan
+    if kind.at_end:  # a plain value keeps the value that it had at its check
+        open_names = loss.missing | loss.objects
+        if not open_names:
+            return []
+        return plan.dependencies.sources(open_names)
+    checks = plan.checks_of(loss.question)
+    names = [*loss.names, *loss.missing, "check", *map(plan.dependencies.reaching, checks)]
+    if loss.question not in log.checks:
+        return plan.dependencies.sources(names)
+    last_cell = max(check.cell for check in [*checks, log.checks[loss.question].statement])
+    above = sum(statement.cell <= last_cell for statement in plan.statements)
+    return plan.dependencies.sources(names, before=above)
+
+
+def _goes_on_below_check(sources: list[Statement], loss: Loss, log: RunLog) -> bool:
+    check = log.checks.get(loss.question)
+    if check is None:
+        return False  # it was judged at the end already
+    for block in log.plan.blocks:
+        if block.cell < check.statement.cell or block.is_added:
+            continue
+        for statement in set(block.statements).intersection(sources):
+            is_below = log.plan.position(statement) >= log.plan.position(check.statement)
+            if is_below and not statement.only_checks:
+                return True
+    return False
+
+
+def _can_be_forgiven(sources: list[Statement], loss: Loss, log: RunLog) -> bool:
+    if loss.file_error or loss.question in log.unusual_settings:
+        return True
+    for statement in sources:
+        if statement in log.undone or log.had_path_withheld(statement):
+            return True
+        if statement.spare and statement.binds & loss.missing:
+            return True
+        if _replaces_an_answer(statement, log):
+            return True
+    return False
+
+
+def _replaces_an_answer(statement: Statement, log: RunLog) -> bool:
+    plan = log.plan
+    if not plan.is_stub(statement):
+        return False
+    for name in (*statement.binds, "*"):
+        for answer in plan.answers_to(name):
+            if plan.position(answer) < plan.position(statement):
+                return True
+    return False
