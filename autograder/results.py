@@ -85,3 +85,8 @@ class Result(Record):
     notes: tuple[Note, ...] = ()
     cpu_seconds: float = 0.0
     memory_mb: float = 0.0
+
+    @property
+    def scores(self) -> dict[str, float | None]:
+        """Each question's points. None where they are not known, as for a written answer."""
+        return {question.id: question.score for question in self.questions}

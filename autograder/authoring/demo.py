@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from autograder.api import Grader
 from autograder.authoring.build import write_folder
 from autograder.authoring.demo_term import login_of
 from autograder.authoring.scaffold import STARTER, new_assignment
@@ -15,7 +16,6 @@ from autograder.course.load import assignment_folders, assignment_names, find_co
 from autograder.course.markers import PLACEHOLDER, strip_solutions
 from autograder.course.variants import apply_variant
 from autograder.errors import UserError
-from autograder.judge.grader import Grader
 from autograder.notebook.cells import Cell, Image, Notebook
 from autograder.notebook.write import write_notebook
 

@@ -10,13 +10,14 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+from autograder.api import Grader
 from autograder.authoring.build import files_in, handout_files, solution_files, write_folder
 from autograder.authoring.leaks import find_leaks
 from autograder.course.assignment import Assignment, Variant
 from autograder.course.load import SETTINGS
 from autograder.course.source import locate, source_path
 from autograder.course.variants import apply_variant
-from autograder.judge.grader import Grader, cores
+from autograder.judge.grader import cores
 from autograder.judge.messages import Job, Outline
 from autograder.notebook.dependencies import Dependencies
 from autograder.notebook.split import split_cell, statements_of

@@ -10,11 +10,11 @@ from typing import Any
 
 import distributed
 
-from autograder.batch.keys import environment_key
+from autograder.api import Grader
+from autograder.api.environment import environment_key
 from autograder.course.assignment import Assignment
 from autograder.course.bundle import pack, unpack
 from autograder.errors import UserError
-from autograder.judge.grader import Grader
 from autograder.results import Result
 from autograder.submission import Submission
 

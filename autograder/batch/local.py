@@ -5,9 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Protocol
 
-from autograder.batch.keys import environment_key
+from autograder.api import Grader
+from autograder.api.environment import environment_key
 from autograder.course.assignment import Assignment
-from autograder.judge.grader import Grader, cores
+from autograder.judge.grader import cores
 from autograder.results import Result
 from autograder.submission import Submission
 

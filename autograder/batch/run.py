@@ -10,10 +10,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from autograder.api.opening import locate_assignment, open_assignment
 from autograder.batch.keys import assignment_key
 from autograder.batch.local import LocalWorkers, Promise, Workers
 from autograder.batch.receive import forget_roster, layouts_for, read_given_roster, receive, remember_layouts
-from autograder.batch.source import locate_assignment, open_assignment
 from autograder.course.assignment import Assignment
 from autograder.course.term import RESULTS, Course, course_around, results_folder
 from autograder.errors import UserError

@@ -27,7 +27,7 @@ def gradescope(
     sandbox: Annotated[Sandbox, typer.Option(help="auto takes the strongest that the host allows.")] = Sandbox.auto,
 ) -> None:
     """Write the autograder package to upload to Gradescope."""
-    from autograder.batch.source import open_assignment
+    from autograder.api.opening import open_assignment
     from autograder.platforms.gradescope.package import write_package
     from autograder.platforms.gradescope.settings import Settings
 

@@ -18,6 +18,7 @@ from autograder.course.assignment import Assignment
 from autograder.course.config import Config
 from autograder.course.load import MAX_QUESTIONS, SETTINGS
 from autograder.course.source import read_text
+from autograder.course.term import zone_around
 from autograder.errors import Unreadable, UserError
 from autograder.foreign import libraries
 from autograder.foreign.records import Conversion
@@ -118,7 +119,7 @@ def _adjusted(config: Config, path: Path) -> Config:
             raise UserError(f"{path}: `{unknown[0]}` can't be set here, only {', '.join(_ADJUSTABLE)}.")
         if isinstance(settings.get("limits"), dict):
             settings["limits"] = config.limits.model_dump() | settings["limits"]
-        return Config.model_validate(config.model_dump() | settings)
+        return Config.model_validate(config.model_dump() | settings, context=zone_around(path.parent))
     except tomllib.TOMLDecodeError as error:
         raise UserError(f"{path} is not valid TOML. {error}") from None
     except ValidationError as error:

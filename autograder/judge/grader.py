@@ -97,6 +97,8 @@ class Grader:
 
     def _with_retries(self, job: Job | Drawing, on_question: OnQuestion | None) -> Any:
         """The job's outcome, or the exception from its last try."""
+        if self._closed:
+            raise UserError("This grader has been closed.")
         failures = interruptions = 0
         while True:
             processes = self._processes

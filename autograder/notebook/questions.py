@@ -6,7 +6,10 @@ from collections.abc import Collection
 from autograder.notebook.cells import Cell, Notebook
 from autograder.notebook.places import words
 
-_MENTION = re.compile(r"""^(?:\w+\.)?check\(\s*["']([^"'\n]+)["']|^\*\*Your answer to `([^`\n]+)`""", re.MULTILINE)
+_MENTION = re.compile(
+    r"""^(?:\w+\.)?check\(\s*["']([^"'\n]+)["']|^\*\*Your answer to `([^`\n]+)`""",
+    re.MULTILINE,
+)
 _DEFINES = re.compile(r"^(?:(?:def|class) +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
 _HEADING = re.compile(r"^(#{1,6}) +\**(.*)", re.MULTILINE)
 _NUMBER = re.compile(
@@ -35,7 +38,11 @@ def numbers(handout: Notebook) -> dict[str, str]:
     return found
 
 
-def own_cells(notebook: Notebook, handout: Notebook, questions: Collection[str]) -> dict[str, list[int]]:
+def own_cells(
+    notebook: Notebook,
+    handout: Notebook,
+    questions: Collection[str],
+) -> dict[str, list[int]]:
     """For each question, the numbers of the code cells that the student wrote for it.
 
     Those are the cells that define what the handout left for them to define, wherever they now stand,

@@ -10,8 +10,8 @@ from support import peers
 from support.commands import sheet
 from support.peers import cell, nbgrader_cell
 
+from autograder.api.opening import open_assignment
 from autograder.batch.run import Options, grade_class
-from autograder.batch.source import open_assignment
 from autograder.gradebook.store import Gradebook
 from autograder.platforms.gradescope.package import write_package
 from autograder.platforms.gradescope.rehearse import rehearse

@@ -8,8 +8,8 @@ from support import peers
 from support.converted import ALWAYS_EQUAL, grading, scores, shown, with_cell, without_metadata
 from support.peers import cell, nbgrader_cell
 
+from autograder.api.opening import open_assignment
 from autograder.batch.run import Options, grade_class
-from autograder.batch.source import open_assignment
 from autograder.gradebook.store import Gradebook
 
 pytestmark = pytest.mark.xdist_group("nbgrader")

@@ -7,7 +7,7 @@ from support import peers
 from support.downloads import write
 from support.peers import cell, nbgrader_cell
 
-from autograder.batch.source import open_assignment
+from autograder.api.opening import open_assignment
 from autograder.errors import UserError
 
 OK_TEST = "test = {'name': 'q1', 'suites': [{'cases': [{'code': '>>> x\\n1'}]}]}"

@@ -9,8 +9,8 @@ from support import peers
 from support.converted import ALWAYS_EQUAL, grading, scores, shown, with_cell, without_metadata
 from support.peers import cell, otter_question, otter_test
 
+from autograder.api.opening import open_assignment
 from autograder.batch.run import Options, grade_class
-from autograder.batch.source import open_assignment
 
 pytestmark = pytest.mark.xdist_group("otter")
 
@@ -242,5 +242,5 @@ def test_notes_name_the_students_own_cell_and_line(grade, hw):
 
 
 def test_another_assignments_notebook_is_flagged(grade):
-    result = grade(peers.notebook([cell("code", "import otter\nspeed = 3")]))
+    result = grade(peers.notebook([cell("code", "import otter\nspeed = 3")]), status="needs-review")
     assert any(note.kind == "attention" for note in result.notes)

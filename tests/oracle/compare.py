@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from oracle.cells import sources_of
-from oracle.grading import forged, grader_scores
+from oracle.grading import forged, grader_result
 from oracle.kernel import kernel_verdict
 
 Scores = dict[str, float | None]
@@ -13,8 +13,8 @@ Scores = dict[str, float | None]
 class Comparison:
     kernel: Scores
     grader: Scores  # with no saved outputs
-    with_real_outputs: Scores
-    with_forged_outputs: Scores
+    with_outputs: tuple[Scores, ...]  # with the real ones, and with forged ones, if that was tried
+    notes: tuple[str, ...]  # the grader's own account
 
     @property
     def below(self) -> list[str]:
@@ -27,18 +27,20 @@ class Comparison:
 
     @property
     def outputs_matter(self) -> bool:
-        return not self.grader == self.with_real_outputs == self.with_forged_outputs
+        return any(scores != self.grader for scores in self.with_outputs)
 
     def _earned(self, question):
         return self.grader.get(question) or 0
 
 
-def compare(cells, grade, cache=None) -> Comparison:
+def compare(cells, grader, cache=None, try_outputs=True) -> Comparison:
     sources = sources_of(cells)
     verdict = kernel_verdict(sources, cache)
+    result = grader_result(grader, sources)
+    saved = [verdict.outputs, forged(verdict.outputs)] if try_outputs else []
     return Comparison(
         kernel=verdict.scores,
-        grader=grader_scores(grade, sources),
-        with_real_outputs=grader_scores(grade, sources, verdict.outputs),
-        with_forged_outputs=grader_scores(grade, sources, forged(verdict.outputs)),
+        grader=result.scores,
+        with_outputs=tuple(grader_result(grader, sources, outputs).scores for outputs in saved),
+        notes=tuple(note.message for note in result.notes),
     )

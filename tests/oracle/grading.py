@@ -1,6 +1,5 @@
 """What the grader gives a notebook, with and without saved outputs."""
 
-import contextlib
 import json
 import tempfile
 from pathlib import Path
@@ -8,28 +7,17 @@ from pathlib import Path
 from oracle.cells import as_notebook
 from oracle.kernel import COURSE
 
-from autograder.course.load import load_assignment
-from autograder.judge.grader import Grader
-from autograder.submission import Identity, Submission
+from autograder.api import Grader
 
 ASSIGNMENT = COURSE / "solutions" / "readings"
 _ERROR = {"output_type": "error", "ename": "NameError", "evalue": "typo", "traceback": []}
 
 
-@contextlib.contextmanager
 def open_grader():
-    """Yields a function from a notebook's path to its scores. Only this uses the grader."""
-    with Grader(load_assignment(ASSIGNMENT)) as grader:
-
-        def grade(path):
-            identity = Identity(student="one")
-            work = Submission(identity=identity, filename=path.name, content=path.read_bytes())
-            return {question.id: question.score for question in grader.grade(work).questions}
-
-        yield grade
+    return Grader(ASSIGNMENT)
 
 
-def grader_scores(grade, sources, outputs=None):
+def grader_result(grader, sources, outputs=None):
     """`outputs` has each code cell's saved outputs. Without it, no cell seems to have run."""
     notebook = as_notebook(sources)
     for count, saved in enumerate(outputs or [], 1):
@@ -37,7 +25,7 @@ def grader_scores(grade, sources, outputs=None):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "readings.ipynb")
         path.write_text(json.dumps(notebook))
-        return grade(path)
+        return grader.grade(path)
 
 
 def forged(outputs):

@@ -62,3 +62,21 @@ def rule_for(cells, question, cache=None):
         if earns_the_point(next_edit(edit(cells))):
             return f"{first}, and {second}"
     return UNEXPLAINED
+
+
+_STATED = {
+    "standing in": "a right function stands in for a given one",
+    "forgiving run": "the forgiving run",
+    "at the notebook's end": "the faithful run, at the notebook's end",
+}
+
+
+def stated_rule(notes, question):
+    """The rule according to the grader's own notes, which costs no run of the kernel."""
+    about_it = [note for note in notes if note.startswith(f"`{question}` was judged")]
+    for words, rule in _STATED.items():
+        if any(words in note for note in about_it):
+            return rule
+    if any(note.startswith("Experiments were not run") for note in notes):
+        return "the faithful run, with experiments skipped"
+    return "the faithful run, with its surroundings stood in for"

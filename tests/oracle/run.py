@@ -10,6 +10,7 @@ Empty the cache after a change to probe.py or kernel.py, or an upgrade of IPytho
 import argparse
 import sys
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
@@ -19,7 +20,7 @@ from oracle.compare import compare
 from oracle.generate import generate
 from oracle.grading import open_grader
 from oracle.kernel import kernel_verdict
-from oracle.rules import UNEXPLAINED, rule_for
+from oracle.rules import UNEXPLAINED, rule_for, stated_rule
 from oracle.shrink import shrink
 
 
@@ -30,7 +31,13 @@ def parse_arguments():
     parser.add_argument("--seed", type=int, default=0, help="the first notebook's seed")
     parser.add_argument("--cache", type=Path, help="a folder that keeps the kernel's verdicts")
     parser.add_argument("--shrink", type=int, default=10, help="how many failures to shrink")
-    parser.add_argument("--no-rules", action="store_true", help="don't explain gained points")
+    parser.add_argument("--jobs", type=int, default=2, help="how many to compare at once")
+    parser.add_argument(
+        "--outputs-every", type=int, default=1, metavar="N", help="try saved outputs on every Nth notebook"
+    )
+    parser.add_argument(
+        "--audit", type=int, default=0, metavar="N", help="explain N gained points with the kernel alone"
+    )
     parser.add_argument("--kernel-only", action="store_true", help="only fill the cache")
     parser.add_argument("--show", action="store_true", help="only print the notebooks")
     return parser.parse_args()
@@ -48,13 +55,25 @@ def main():
         for seed in seeds:
             kernel_verdict(sources_of(generate(seed)), options.cache)
         return 0
-    with open_grader() as grade:
-        comparisons = {seed: compare(generate(seed), grade, options.cache) for seed in seeds}
+    with open_grader() as grader:
+        comparisons = compare_all(seeds, grader, options)
         print_totals(comparisons.values())
-        print_failures(comparisons, grade, options)
-    if not options.no_rules:
-        print_gains(comparisons, options.cache)
+        print_failures(comparisons, grader, options)
+    print_gains(comparisons)
+    if options.audit:
+        print_audit(comparisons, options)
     return int(any(each.below or each.outputs_matter for each in comparisons.values()))
+
+
+def compare_all(seeds, grader, options):
+    def compare_one(seed):
+        comparison = compare(generate(seed), grader, options.cache, seed % options.outputs_every == 0)
+        if comparison.below or seed % 100 == 0:
+            print(f"Seed {seed}: {len(comparison.below)} below the kernel", file=sys.stderr)
+        return comparison
+
+    with ThreadPoolExecutor(options.jobs) as threads:
+        return dict(zip(seeds, threads.map(compare_one, seeds), strict=True))
 
 
 def print_totals(comparisons):
@@ -67,11 +86,12 @@ def print_totals(comparisons):
     ):
         answers = sum(map(len, questions))
         print(f"Scored {side} the kernel: {len(questions)} notebooks, {answers} answers")
-    changed = sum(each.outputs_matter for each in comparisons)
-    print(f"Saved outputs changed a score: {changed} notebooks")
+    tried = [each for each in comparisons if each.with_outputs]
+    changed = sum(each.outputs_matter for each in tried)
+    print(f"Saved outputs changed a score: {changed} of {len(tried)} notebooks")
 
 
-def print_failures(comparisons, grade, options):
+def print_failures(comparisons, grader, options):
     for seed, comparison in comparisons.items():
         if comparison.outputs_matter:
             print(f"Seed {seed}: saved outputs change a score")
@@ -79,20 +99,32 @@ def print_failures(comparisons, grade, options):
     for number, (seed, questions) in enumerate(below.items()):
         print(f"Seed {seed}: below the kernel in {', '.join(questions)}")
         if number < options.shrink:
-            cells = shrink(generate(seed), questions[0], grade, options.cache)
+            cells = shrink(generate(seed), questions[0], grader, options.cache)
             habits = dict.fromkeys(statement.habit for cell in cells for statement in cell)
             print(f"Shrunk for {questions[0]}. Habits: {'; '.join(habits)}\n{as_text(cells)}\n")
 
 
-def print_gains(comparisons, cache):
+def print_gains(comparisons):
+    answers, notebooks = Counter(), Counter()
+    for comparison in comparisons.values():
+        rules = [stated_rule(comparison.notes, question) for question in comparison.above]
+        answers.update(rules)
+        notebooks.update(set(rules))
+    print("Above the kernel, by the rule that the grader's notes give (answers, notebooks):")
+    for rule, count in answers.most_common():
+        print(f"{count:6} {notebooks[rule]:6} {rule}")
+
+
+def print_audit(comparisons, options):
+    """This takes several runs of the kernel for each point."""
+    gains = [(seed, question) for seed, each in comparisons.items() for question in each.above]
     counts = Counter()
-    for seed, comparison in comparisons.items():
-        for question in comparison.above:
-            rule = rule_for(generate(seed), question, cache)
-            counts[rule] += 1
-            if rule == UNEXPLAINED:
-                print(f"Seed {seed}: above the kernel in {question}, by {rule}")
-    print("Answers above the kernel, by rule:")
+    for seed, question in gains[: options.audit]:
+        rule = rule_for(generate(seed), question, options.cache)
+        counts[rule] += 1
+        if rule == UNEXPLAINED:
+            print(f"Seed {seed}: above the kernel in {question}, by {rule}")
+    print("Answers above the kernel, by the edit that makes the kernel agree:")
     for rule, count in counts.most_common():
         print(f"{count:6} {rule}")
 

@@ -1,16 +1,16 @@
 """Cuts a notebook down to the statements that make a question score below the kernel."""
 
 from oracle.cells import sources_of, without
-from oracle.grading import grader_scores
+from oracle.grading import grader_result
 from oracle.kernel import kernel_verdict
 
 
-def shrink(cells, question, grade, cache=None):
-    score = grader_scores(grade, sources_of(cells)).get(question)
+def shrink(cells, question, grader, cache=None):
+    score = grader_result(grader, sources_of(cells)).scores.get(question)
 
     def still_below(smaller):
         sources = sources_of(smaller)
-        if grader_scores(grade, sources).get(question) != score:
+        if grader_result(grader, sources).scores.get(question) != score:
             return False
         return kernel_verdict(sources, cache).scores[question] == 1
 

@@ -11,23 +11,20 @@ from oracle.grading import open_grader
 from oracle.kernel import kernel_verdict
 
 pytestmark = pytest.mark.xdist_group("oracle")
-not_yet = pytest.mark.xfail(reason="cells are not yet run as a kernel runs them", strict=False)
 
 SEEDS = range(20)
 
 
 @pytest.fixture(scope="module")
 def comparisons():
-    with open_grader() as grade:
-        return {seed: compare(generate(seed), grade) for seed in SEEDS}
+    with open_grader() as grader:
+        return {seed: compare(generate(seed), grader) for seed in SEEDS}
 
 
-@not_yet
 def test_no_question_scores_below_the_kernel(comparisons):
     assert {seed: each.below for seed, each in comparisons.items() if each.below} == {}
 
 
-@not_yet
 def test_saved_outputs_change_no_score(comparisons):
     assert [seed for seed, each in comparisons.items() if each.outputs_matter] == []
 

@@ -3,9 +3,8 @@
 import json
 from contextlib import contextmanager
 
-from autograder.batch.source import open_assignment
-from autograder.judge.grader import Grader
-from autograder.submission import Identity, Submission
+from autograder.api import Grader
+from autograder.submission import Submission
 
 ALWAYS_EQUAL = """
 class Anything:
@@ -23,15 +22,15 @@ class Anything:
 @contextmanager
 def grading(source):
     """Yields a function from a notebook, or several by file name, to its result."""
-    with Grader(open_assignment(str(source))) as grader:
+    with Grader(source) as grader:
         assert grader.outline.broken == {}
 
-        def grade(work):
+        def grade(work, status="graded"):
             notebooks = {"work.ipynb": work} if "cells" in work else work
             (name, content), *others = [(name, json.dumps(each).encode()) for name, each in notebooks.items()]
-            submission = Submission(identity=Identity(student="s"), filename=name, content=content, files=dict(others))
+            submission = Submission(filename=name, content=content, files=dict(others))
             result = grader.grade(submission)
-            assert result.status == "graded", result.cause
+            assert result.status == status, result.cause
             return result
 
         yield grade

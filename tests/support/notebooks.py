@@ -7,7 +7,7 @@ from pathlib import Path
 from autograder.course.load import load_assignment
 from autograder.notebook.cells import Cell
 from autograder.notebook.write import write_notebook
-from autograder.submission import Identity, Submission
+from autograder.submission import Submission
 
 KIT = Path(__file__).parent / "kit"
 FULL = 127
@@ -49,7 +49,7 @@ def scratch(*sources):
 
 def submit(work, filename="kit.ipynb", files=None):
     content = work if isinstance(work, bytes) else write_notebook(work)
-    return Submission(identity=Identity(student="one"), filename=filename, content=content, files=files or {})
+    return Submission(filename=filename, content=content, files=files or {})
 
 
 def lost(result):

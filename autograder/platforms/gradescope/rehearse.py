@@ -4,7 +4,7 @@ import sys
 import time
 from pathlib import Path
 
-from autograder.judge.grader import Grader
+from autograder.api import Grader
 from autograder.judge.messages import Job
 from autograder.platforms.gradescope.memory import sampled
 from autograder.platforms.gradescope.run import print_for_staff, unpacked

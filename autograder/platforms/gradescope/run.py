@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
+from autograder.api import Grader
 from autograder.course.assignment import Assignment
 from autograder.course.bundle import unpack
 from autograder.files import whole
 from autograder.intake.find import one_submission
-from autograder.judge.grader import Grader
 from autograder.platforms.gradescope.memory import fitted
 from autograder.platforms.gradescope.metadata import Metadata
 from autograder.platforms.gradescope.results import Json, locked_results, results_json

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from autograder.batch.keys import environment_key
+from autograder.api.environment import environment_key
 from autograder.course.assignment import Assignment
 from autograder.course.load import SETTINGS, assignment_folders, find_course, load_assignment
 from autograder.errors import UserError
@@ -29,5 +29,5 @@ def open_assignment(spec: str) -> Assignment:
         return load_assignment(path)
     raise UserError(
         f"{path} is not an assignment. Give a NAME in this course; an otter autograder zip, master notebook or folder "
-        "with tests/; or nbgrader's source/NAME folder."
+        "with tests/; or nbgrader's source/NAME folder.",
     )
