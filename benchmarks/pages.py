@@ -5,7 +5,6 @@ Run: python benchmarks/pages.py [STUDENTS]
 
 import json
 import random
-import re
 import statistics
 import subprocess
 import sys
@@ -22,6 +21,7 @@ from timing import machine
 from support import programs
 from support.commands import AUTOGRADER
 from support.gradebooks import WRITTEN, fill_class, new_book, notebook, result, submission
+from support.marking import page_data, save_of
 
 from autograder.gradebook.changes import Mark
 from autograder.gradebook.store import Gradebook
@@ -65,9 +65,8 @@ def time_pages(folder: Path, size: int) -> bool:
         time.sleep(3)  # the server checks once, in another process, that the reports are current
         marking = [f"/mark?question={name}&student=N" for name in WRITTEN]
         students = ["/students/N", "/students/N/notebook", "/students/N/report"]
-        plot = f"/students/N/plots/0?question={WRITTEN[1]}"
         slowest = 0.0
-        for path in ["/", "/?show=attention", *marking, *students, plot, "/log", "/outputs/class.html"]:
+        for path in ["/", "/?show=attention", *marking, *students, "/log", "/outputs/class.html"]:
             walls, before = [], sum(server.cpu_times()[:2])
             for number in random.Random(path).sample(range(1, size + 1), VISITS):
                 start = time.perf_counter()
@@ -77,11 +76,9 @@ def time_pages(folder: Path, size: int) -> bool:
             print(f"{path:42} {statistics.median(walls):6.0f} ms {cpu:6.0f} ms CPU, slowest {max(walls):.0f} ms")
             slowest = max(slowest, statistics.median(walls))
         page = browser.open(root + marking[0].replace("N", "1")).read().decode()
-        found = re.findall(r"""data-digest="(\w+)" data-versions='(.*?)'""", page)
-        answers = [{"digest": digest, "versions": json.loads(versions)} for digest, versions in found]
-        body = json.dumps({"question": WRITTEN[0], "answers": answers}).encode()
+        body = json.dumps({"saves": [save_of(page_data(page)["state"]["answers"][0], adjustment=1)]}).encode()
         start = time.perf_counter()
-        browser.open(Request(f"{root}/edits/mark", body, {"Origin": root, "Content-Type": "application/json"})).read()
+        browser.open(Request(root + marking[0], body, {"Origin": root, "Content-Type": "application/json"})).read()
         print(f"{'saving a mark':42} {1000 * (time.perf_counter() - start):6.0f} ms")
         return slowest <= PAGE_MILLISECONDS
     finally:

@@ -50,6 +50,15 @@ def answer_cells(answer: WrittenAnswer, cells: Notebook) -> list[Cell]:
     return [cells[number - 1] for number in answer.cells if 0 < number <= len(cells)]
 
 
+def shown_with(answer: WrittenAnswer, cells: Notebook) -> list[str]:
+    """Its saved outputs and pasted pictures, without the line breaks that editors put into base64."""
+    parts = []
+    for cell in answer_cells(answer, cells):
+        for part in (*cell.outputs, *(picture for _, picture in cell.attachments)):
+            parts.append("".join(part.base64.split()) if isinstance(part, Image) else part.text)
+    return parts
+
+
 def answers_and_digests(
     submission: Submission, result: Result, before: Digests | None = None
 ) -> tuple[dict[str, Answer], Digests]:
@@ -65,7 +74,7 @@ def answers_and_digests(
     digests = {ALL: digest_of([submission.content, *files]), _HANDED_IN: digest_of(handed_in)}
     answers = {}
     for name, answer in written.items():
-        shown = [part for cell in answer_cells(answer, cells) for part in _shown_with(cell)]
+        shown = shown_with(answer, cells)
         answers[name] = Answer(answer.text, len(shown) + len(handed_in))
         texts = [_unwrapped(answer.text), *shown]
         digests[name] = digest_of([*(text.encode() for text in texts), *handed_in])
@@ -96,14 +105,6 @@ def _keeping_marks(digests: Digests, before: Digests, questions: Iterable[str]) 
         if kept[name] != digests[name]:
             kept[name + _CONTENT] = digests[name]
     return kept
-
-
-def _shown_with(cell: Cell) -> list[str]:
-    """A cell's saved outputs and pasted pictures, without the line breaks that editors put into base64."""
-    parts = []
-    for part in (*cell.outputs, *(picture for _, picture in cell.attachments)):
-        parts.append("".join(part.base64.split()) if isinstance(part, Image) else part.text)
-    return parts
 
 
 def _unwrapped(text: str) -> str:

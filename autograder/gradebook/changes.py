@@ -160,11 +160,6 @@ def last_mark(question: str, digest: str, history: History) -> Change[Mark] | No
     return marks[-1] if marks else None
 
 
-def mark_of(question: str, digest: str, history: History) -> Mark | None:
-    change = last_mark(question, digest, history)
-    return change.value if change and not change.value.withdrawn else None
-
-
 def line_comments(history: History) -> list[Change[LineComment]]:
     latest = {change.value.id: change for change in history.every(LineComment)}
     return [change for change in latest.values() if change.value.text]

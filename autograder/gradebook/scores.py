@@ -6,10 +6,11 @@ from datetime import datetime, tzinfo
 from typing import Literal, NamedTuple
 
 from autograder.course.config import Config
-from autograder.gradebook.changes import Acceptance, Comment, Drop, History, Override, RubricEdit, extension_of, mark_of
+from autograder.gradebook.changes import Acceptance, Comment, Drop, History, Override, Total, extension_of
 from autograder.gradebook.rubric import Rubric, rubric_of
 from autograder.gradebook.store import Entry, Gradebook
 from autograder.gradebook.summary import Summary
+from autograder.gradebook.titles import numbered
 from autograder.submission import Identity
 
 Status = Literal["graded", "needs-review", "unreadable", "missing", "error"]
@@ -22,9 +23,7 @@ class Part(NamedTuple):
     score: float | None
     source: Source
     comment: str = ""
-    ticked: tuple[RubricEdit, ...] = ()
     stale: str = ""  # what has changed since staff set this score, so that they must confirm it
-    missed: tuple[RubricEdit, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -45,6 +44,7 @@ class Grade:
     due: datetime | None  # with any extension or extra days
     slip_days: int
     slip_days_left: int | None
+    given: Total | None  # a total that staff gave, which takes the place of the questions' scores
 
 
 def grades(book: Gradebook) -> Iterator[Grade]:
@@ -67,6 +67,10 @@ class Scheme:
         self.drops = {name: drop for name in questions if (drop := policy.latest(Drop, name)) and drop.mode}
         self.counted = [name for name in questions if name not in self.drops or self.drops[name].mode != "leave-out"]
         self.possible = _tidy(sum(questions[name].points for name in self.counted if not questions[name].extra))
+        self.most = _tidy(sum(questions[name].points for name in self.counted))  # with extra credit
+
+    def title(self, name: str) -> str:
+        return self.config.questions[name].title or name
 
     def grade(self, entry: Entry, history: History) -> Grade:
         identity, result = entry.identity, entry.summary
@@ -76,14 +80,18 @@ class Scheme:
         counted = {name: parts[name] for name in self.counted}
         known = {name: part.score for name, part in counted.items() if part.score is not None}
         automatic = [score for name, score in known.items() if name not in self.rubrics]
-        doubted = _is_doubted(entry, counted, history)
-        status, cause = _status(result, counted, doubted)
+        given = _total_given(history)
+        doubted = given is None and _is_doubted(entry, counted, history)
+        status, cause = self._status_of_total(given, entry) if given else self._status(result, counted, doubted)
         if identity.held and result and status in ("graded", "needs-review"):
             status, cause = "needs-review", "Staff have yet to confirm that this is the work that counts."
         extension = extension_of(identity.student, history)
         deadline, allowance = self.config.deadline, entry.allowance
         due = deadline.own_due(extension, allowance.extra_days, self.zone) if deadline else None
         penalty = deadline.penalty(identity.submitted_at, due, allowance.slip_days) if deadline else 0.0
+        total = sum(known.values()) * (1 - penalty)
+        if given:
+            total, penalty = given.score or 0.0, 0.0
         comment = history.latest(Comment)
         return Grade(
             identity=identity,
@@ -92,7 +100,7 @@ class Scheme:
             scores=scores,
             autograded=_tidy(sum(automatic)) if automatic else None,
             penalty=penalty,
-            total=_tidy(sum(known.values()) * (1 - penalty)) if status == "graded" else None,
+            total=_tidy(total) if status == "graded" else None,
             possible=self.possible,
             parts=parts,
             comment=comment.text if comment else "",
@@ -102,6 +110,7 @@ class Scheme:
             due=due,
             slip_days=allowance.slip_days,
             slip_days_left=allowance.slip_days_left,
+            given=given,
         )
 
     def _part(self, name: str, entry: Entry, judged: dict[str, float | None], history: History) -> Part:
@@ -114,14 +123,8 @@ class Scheme:
         if override and override.score is not None:
             return Part(override.score, "override", override.reason, stale=self._change_since(override, name, entry))
         if rubric := self.rubrics.get(name):
-            if mark := mark_of(name, entry.digest(name), history):
-                return Part(
-                    _tidy(rubric.score(mark)),
-                    "mark",
-                    mark.comment,
-                    tuple(rubric.ticked(mark)),
-                    missed=rubric.missed(mark),
-                )
+            if mark := rubric.mark(entry.digest(name), history):
+                return Part(_tidy(rubric.score(mark)), "mark", mark.comment)
             if is_readable(entry):
                 return Part(None, "unmarked")
         score = judged.get(name)
@@ -132,17 +135,48 @@ class Scheme:
     def _change_since(self, override: Override, name: str, entry: Entry) -> str:
         given, points = override.score or 0.0, self.config.questions[name].points
         tests_give = entry.summary.scores.get(name) if entry.summary else None
+        title = f"“{self.title(name)}”"
         if override.digest != entry.digest(name):
-            return f"The work has changed since staff set the score of {name}."
+            return f"The work has changed since staff set the score of {title}."
         if given > points:
-            return f"Staff gave {given:g} for {name}, which is now out of {points:g}."
+            return f"Staff gave {given:g} for {title}, which is now out of {points:g}."
         if tests_give is not None and tests_give != override.tests_gave and _tidy(tests_give) != given:
-            return f"Staff gave {given:g} for {name}, and the tests now give {_tidy(tests_give):g}."
+            return f"Staff gave {given:g} for {title}, and the tests now give {_tidy(tests_give):g}."
         return ""
+
+    def _status(self, result: Summary | None, parts: dict[str, Part], doubted: bool) -> tuple[Status, str]:
+        unknown = [name for name, part in parts.items() if part.score is None]
+        if result is None:
+            if unknown or not parts:
+                return "missing", "Nothing was submitted."
+        elif result.status == "unreadable" and unknown:
+            return "unreadable", result.cause
+        elif result.status == "error" and doubted:
+            return "error", result.cause
+        elif doubted:
+            return "needs-review", result.cause
+        if broken := [name for name in unknown if parts[name].source != "unmarked"]:
+            return "error", f"The grader has no score for {self._listed(broken)}."
+        if stale := [part.stale for part in parts.values() if part.stale]:
+            return "needs-review", " ".join(stale)
+        if unknown:
+            return "needs-review", f"Waiting to be marked: {self._listed(unknown)}."
+        return "graded", ""
+
+    def _status_of_total(self, given: Total, entry: Entry) -> tuple[Status, str]:
+        if given.digest != entry.digest():
+            return "needs-review", f"New work has come since staff gave a total of {given.score:g}."
+        if (given.score or 0.0) > self.most:
+            return "needs-review", f"Staff gave a total of {given.score:g}, but the most is now {self.most:g}."
+        return "graded", ""
+
+    def _listed(self, names: list[str]) -> str:
+        return ", ".join(f"“{self.title(name)}”" for name in names)
 
 
 def scheme_of(book: Gradebook) -> Scheme:
-    return Scheme(book.assignment().config, book.policy(), book.zone())
+    stored = book.assignment()
+    return Scheme(numbered(stored.config, stored.handout), book.policy(), book.zone())
 
 
 def is_readable(entry: Entry) -> bool:
@@ -163,24 +197,9 @@ def _is_doubted(entry: Entry, parts: dict[str, Part], history: History) -> bool:
     return not settled and not accepted
 
 
-def _status(result: Summary | None, parts: dict[str, Part], doubted: bool) -> tuple[Status, str]:
-    unknown = [name for name, part in parts.items() if part.score is None]
-    if result is None:
-        if unknown or not parts:
-            return "missing", "Nothing was submitted."
-    elif result.status == "unreadable" and unknown:
-        return "unreadable", result.cause
-    elif result.status == "error" and doubted:
-        return "error", result.cause
-    elif doubted:
-        return "needs-review", result.cause
-    if broken := [name for name in unknown if parts[name].source != "unmarked"]:
-        return "error", f"The grader has no score for {', '.join(broken)}."
-    if stale := [part.stale for part in parts.values() if part.stale]:
-        return "needs-review", " ".join(stale)
-    if unknown:
-        return "needs-review", f"Waiting to be marked: {', '.join(unknown)}."
-    return "graded", ""
+def _total_given(history: History) -> Total | None:
+    total = history.latest(Total)
+    return total if total and total.score is not None else None
 
 
 def _tidy(score: float) -> float:

@@ -34,7 +34,8 @@ def numbers(handout: Notebook) -> dict[str, str]:
             if number := _NUMBER.match(title):
                 by_level[len(marks)] = number[1] or number[2]
         if by_level:
-            found = dict.fromkeys(questions_at(cell), by_level[max(by_level)]) | found
+            for question in questions_at(cell):
+                found.setdefault(question, by_level[max(by_level)])
     return found
 
 
@@ -80,7 +81,7 @@ def _stretches(notebook: Notebook, questions: Collection[str]) -> dict[str, list
         if cell.kind != "code":
             continue
         checked = [name for name in questions_at(cell) if name in questions]
-        if not checked or _defined(cell) and not cell.grade_id:
+        if not checked or (_defined(cell) and not cell.grade_id):
             if after_a_check:
                 stretch = []
             stretch.append(number)

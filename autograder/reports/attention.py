@@ -8,7 +8,9 @@ from autograder.gradebook.store import Entry
 def reasons(config: Config, entry: Entry, grade: Grade) -> list[str]:
     summary = entry.summary
     found = [entry.identity.held] if entry.identity.held else []
-    if summary is None:
+    if grade.given and grade.total is None and not found:
+        found.append(grade.cause)
+    if summary is None or (grade.given and grade.total is not None):
         return found
     if grade.status in ("unreadable", "error") or grade.doubted:
         found.append(summary.cause or grade.cause)

@@ -9,6 +9,7 @@ from autograder.gradebook.changes import History, is_revealed
 from autograder.gradebook.rubric import Rubric
 from autograder.gradebook.scores import Part, scheme_of
 from autograder.gradebook.store import Entry, Gradebook
+from autograder.reports.markup.budget import Budget
 from autograder.reports.markup.pictures import picture as checked_picture
 from autograder.reports.pages import render
 from autograder.reports.targets import Picture, picture
@@ -100,6 +101,7 @@ def student_page(book: Gradebook, entry: Entry) -> str:
     return render(
         "student.html",
         title=scheme.config.title,
+        deadline=scheme.config.deadline,
         grade=grade,
         earned=sum(section.part.score or 0 for section in known) if known else None,
         waiting=sum(each.question.points for each in sections if each.state == "waiting" and not each.question.extra),
@@ -180,9 +182,9 @@ def _plots(work: Work) -> tuple[list[tuple[int, Markup]], int]:
     others = [(number, cell) for number, cell in enumerate(work.cells, 1) if number not in in_answers]
     saved = [(number, image) for number, cell in others for image in cell.images]
     shown: list[tuple[int, Markup]] = []
-    room = MAX_PLOT_CHARACTERS
+    room, budget = MAX_PLOT_CHARACTERS, Budget()
     for number, image in saved:
         if len(image.base64) <= room and len(shown) < MAX_PLOTS:
-            shown.append((number, checked_picture(image, f"The plot saved in cell {number}")))
+            shown.append((number, checked_picture(image, f"The plot saved in cell {number}", budget)))
             room -= len(image.base64)
     return shown, len(saved) - len(shown)

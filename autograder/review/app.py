@@ -12,6 +12,7 @@ from autograder.review.guard import protect
 from autograder.review.handed_in import handed_in
 from autograder.review.jobs import run_job
 from autograder.review.marking_page import marking
+from autograder.review.people import people
 from autograder.review.site import FOLDER, STUDENT, Site, author, close_gradebook, gradebook, site
 from autograder.review.views import views
 
@@ -23,7 +24,7 @@ def create_app(settings: Site, token: str) -> Flask:
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
     app.extensions["site"] = settings
     protect(app, token)
-    for blueprint in (views, marking, handed_in):
+    for blueprint in (views, marking, handed_in, people):
         app.register_blueprint(blueprint)
     app.post("/edits/<kind>")(edit)
     app.post(f"{STUDENT}/regrade")(regrade)

@@ -121,8 +121,7 @@ class TotalEdit(Replacement):
     reason: Text = ""
 
     def apply(self, book: Gradebook, author: str) -> None:
-        entry, scheme = entry_of(book, self.student), scheme_of(book)
-        most = sum(scheme.config.questions[name].points for name in scheme.counted)
+        entry, most = entry_of(book, self.student), scheme_of(book).most
         _check_work(entry, ALL, self.digest)
         if self.score is not None and not 0 <= self.score <= most:
             raise UserError(f"Give a total between 0 and {most:g}.")
@@ -178,7 +177,7 @@ class ExtensionEdit(Replacement):
             raise UserError("This assignment has no deadline. Add one to assignment.toml and grade again.")
         if self.due and not (deadline.due < self.due and self.due.year < 9999):
             raise UserError("An extension must end after the deadline. Check the date.")
-        extension = changes.Extension(due=self.due and self.due.astimezone(deadline.due.tzinfo))
+        extension = changes.Extension(due=self.due and self.due.astimezone(book.zone()))
         if self.is_new(book, extension, book.history(identity).every(changes.Extension)):
             # A group's members share one submission, and so one time by which it is due.
             for student in dict.fromkeys([identity.student, *identity.group]):

@@ -14,7 +14,6 @@ CONTEXT_WORDS = 8
 
 _WORD = re.compile(r"\w+")
 _TOKEN = re.compile(r"(?:\w+(?:[.'’]\w+)*|\S)\s*")
-_PICTURE = re.compile(r"attachment:[0-9a-f]{16}")
 
 Piece = tuple[Literal["same", "removed", "added"], str]
 
@@ -59,7 +58,7 @@ def _likeness(first: set[int], second: set[int]) -> float:
 
 def differences(before: str, after: str) -> list[Piece]:
     """What changes from one text to the other, with a few words around each change. Empty if they are not alike."""
-    old, new = (_TOKEN.findall(_PICTURE.sub("picture", text)) for text in (before, after))
+    old, new = (_TOKEN.findall(text) for text in (before, after))
     if not old or not new or max(len(old), len(new)) > MAX_WORDS:
         return []
     matcher = SequenceMatcher(a=[token.strip() for token in old], b=[token.strip() for token in new], autojunk=False)

@@ -12,7 +12,7 @@ DROPS = {"leave-out": "left out of the total", "full-marks": "full marks for eve
 
 def describe(change: Change[Record], scheme: Scheme) -> str:
     question = scheme.config.questions.get(change.question)
-    name = f"“{question.title if question and question.title else change.question}”"
+    name = f"“{scheme.title(change.question) if question else change.question}”"
     out_of = f" / {points(question.points)}" if question else ""
     match change.value:
         case Mark(withdrawn=True):

@@ -10,7 +10,7 @@ from typing import Any
 
 from flask import Blueprint, Response, abort, jsonify, request, url_for
 
-from autograder.gradebook.answers import answer_to, is_read_whole
+from autograder.gradebook.answers import answer_to, is_read_whole, shown_with
 from autograder.gradebook.changes import RubricEdit, RubricStart
 from autograder.gradebook.rubric import Rubric
 from autograder.gradebook.scores import Scheme, scheme_of
@@ -127,14 +127,26 @@ def _listed(group: Group, rubric: Rubric) -> dict[str, Any]:
 
 
 def _card(question: str, entry: Entry, previous: Entry | None) -> dict[str, Any]:
-    book = gradebook()
-    work = Work(book, entry, book.history(entry.identity))
-    own = answer_to(question, work.result) if work.result else None
-    theirs = answer_to(question, book.result(previous.identity.student)) if previous and previous.summary else None
+    work = _work(entry)
+    text, extras = _contents(work, question)
+    previous_text, previous_extras = _contents(_work(previous), question) if previous else ("", [])
     return {
         "number": entry.number,
         "shown": work.answer(question),
-        "text": own.text if own else "",
-        "differences": differences(theirs.text, own.text) if own and theirs else [],
+        "text": text,
+        "differences": differences(previous_text, text),
+        "extras_differ": extras != previous_extras,
         "handed_in": list(work.submission.attachments) if work.submission else [],
     }
+
+
+def _work(entry: Entry) -> Work:
+    return Work(gradebook(), entry, gradebook().history(entry.identity))
+
+
+def _contents(work: Work, question: str) -> tuple[str, list[str | bytes]]:
+    """An answer's text, and the pictures, outputs and files that go with it."""
+    written = answer_to(question, work.result) if work.result else None
+    if written is None or work.submission is None:
+        return "", []
+    return written.text, [*shown_with(written, work.cells), *work.submission.attachments.values()]

@@ -41,7 +41,7 @@ class Save(Record):
         self._check_rubric(rubric)
         wanted = as_entered(self.mark, rubric)
         seen = [as_entered(mark, rubric) for mark in self.replaces]
-        to_mark = []
+        to_mark = {}  # by attempt, since the members of a group share theirs
         for number in self.students:
             entry = entry_of(book, number)
             if answer_id(entry, rubric.question) != self.answer:
@@ -52,9 +52,9 @@ class Save(Record):
                 continue
             if now not in seen:
                 raise Conflict(_theirs(member, rubric))
-            to_mark.append(entry)
+            to_mark[entry.attempt] = entry
         fields = wanted or {"withdrawn": True}
-        for entry in to_mark:
+        for entry in to_mark.values():
             mark = Mark.model_validate({"digest": entry.digest(rubric.question), **fields})
             book.decide(mark, entry.identity.student, rubric.question, author)
 

@@ -10,6 +10,7 @@ from autograder.notebook.cells import Cell, Notebook
 from autograder.notebook.places import words
 from autograder.notebook.questions import questions_at
 from autograder.notebook.read import read_notebook
+from autograder.reports.markup.budget import Budget
 from autograder.reports.markup.cells import code_lines, given_text, outputs, text_cell
 from autograder.reports.work import Listing, Work
 
@@ -18,9 +19,9 @@ from autograder.reports.work import Listing, Work
 class ShownCell:
     number: int
     given: bool  # it is as in the handout
-    heading: str  # what stands for the handout's own text while that is folded
-    code: Listing | None
     body: Markup  # a text cell's text, or a code cell's outputs
+    code: Listing | None = None
+    heading: str = ""  # what stands for the handout's own text while that is folded
 
 
 @dataclass(frozen=True)
@@ -33,41 +34,44 @@ class ShownFile:
 
 def shown_files(work: Work, handout: Notebook) -> list[ShownFile]:
     """The notebooks that were graded, with the cell numbers that the result uses, and then the other files."""
-    if work.submission is None:
-        return []
     submission = work.submission
+    if submission is None:
+        return []
     if submission.problem:
         return [ShownFile(submission.filename, True, [], submission.problem)]
-    given = {words(cell.source) for cell in handout}
+    given, budget = {words(cell.source) for cell in handout}, Budget()
     graded = first_cells(submission, work.result)
     contents = submission.files | {submission.filename: submission.content}
     others = [name for name in contents if name not in graded and name.lower().endswith((".py", ".ipynb"))]
     files = []
     for name in [*graded, *others]:
         try:
-            # The graded cells have been read already, and are most often all that there is.
-            cells = work.cells if [name] == [*graded] and graded[name] == 1 else ()
-            cells = cells or read_notebook(name or "The submission", contents[name])
+            cells = read_notebook(name or "The submission", contents[name])
         except Unreadable as error:
             files.append(ShownFile(name, name in graded, [], str(error)))
             continue
-        numbered = enumerate(cells, graded.get(name, 1))
-        shown = [_shown(cell, number, given, work if name in graded else None) for number, cell in numbered]
+        shown = []
+        for number, cell in enumerate(cells, graded.get(name, 1)):
+            is_given = words(cell.source) in given
+            if cell.kind != "code":
+                shown.append(_text(cell, number, is_given, budget))
+                continue
+            listing = work.listing(number) if name in graded else _read_only(cell, number)
+            shown.append(ShownCell(number, is_given, outputs(cell, budget), code=listing))
         files.append(ShownFile(name, name in graded, shown))
     return files
 
 
-def _shown(cell: Cell, number: int, given: set[str], work: Work | None) -> ShownCell:
-    is_given = words(cell.source) in given
-    if cell.kind == "code":
-        listing = (
-            work.listing(number) if work else Listing(number, "", [(code, []) for code in code_lines(cell.source)])
-        )
-        return ShownCell(number, is_given, "", listing, outputs(cell))
+def _read_only(cell: Cell, number: int) -> Listing:
+    return Listing(number, "", [(code, []) for code in code_lines(cell.source)])
+
+
+def _text(cell: Cell, number: int, is_given: bool, budget: Budget) -> ShownCell:
     if not is_given or cell.kind == "raw":
-        return ShownCell(number, is_given, "", None, text_cell(cell))
+        return ShownCell(number, is_given, text_cell(cell, budget))
     heading = cell.source.strip("#>* \n").partition("\n")[0].replace("**", "")[:120]
-    return ShownCell(number, True, heading, None, given_text(cell.source, cell.attachments))
+    body = text_cell(cell, budget) if cell.attachments else given_text(cell.source)
+    return ShownCell(number, True, body, heading=heading)
 
 
 def cell_of(work: Work, question: str) -> int | None:

@@ -23,6 +23,7 @@ class Site:
     author: str  # for the log, when a change does not come from a browser
     publisher: Publisher
     seats: Seats = field(default_factory=Seats)
+    term: bool = False  # it is one of several assignments that are served together
 
 
 def site() -> Site:
@@ -56,7 +57,7 @@ def names_shown() -> bool:
 
 
 def label(entry: Entry) -> str:
-    return (entry.identity.person.name or entry.identity.student) if names_shown() else f"Student {entry.number}"
+    return entry.identity.name if names_shown() else f"Student {entry.number}"
 
 
 def page(template: str, **values: object) -> str:

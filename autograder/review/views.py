@@ -10,6 +10,7 @@ from autograder.gradebook import changes
 from autograder.gradebook.changes import Change
 from autograder.gradebook.scores import Scheme, scheme_of
 from autograder.gradebook.store import Entry
+from autograder.people.lookup import fits_search
 from autograder.reports.attention import reasons
 from autograder.reports.student import student_page
 from autograder.reports.work import Work
@@ -56,6 +57,7 @@ def overview() -> str:
         found=len(rows),
         size=len(graded),
         counts=+counts,
+        held=sum(bool(entry.identity.held and entry.summary) for entry, _ in graded),
         show=show,
         search=search,
         means={name: sum(scores) / len(scores) if scores else None for name, scores in known.items()},
@@ -67,9 +69,8 @@ def overview() -> str:
 
 
 def _matches(entry: Entry, search: str) -> bool:
-    person = entry.identity.person
-    known_as = (entry.identity.student, person.name, person.id, person.email, f"Student {entry.number}")
-    return not search or any(search.casefold() in each.casefold() for each in known_as)
+    by_number = search.casefold() in (f"student {entry.number}", str(entry.number))
+    return not search or by_number or fits_search(search, entry.identity.student, entry.identity.person)
 
 
 def _start() -> int:
@@ -89,6 +90,7 @@ def student(number: int) -> str:
         history=history,
         kinds=changes.KINDS,
         reasons=reasons(scheme.config, entry, grade),
+        drops=DROPS,
         work=work,
         files=shown_files(work, book.assignment().handout),
         places={name: cell_of(work, name) for name in work.judged},

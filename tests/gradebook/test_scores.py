@@ -1,12 +1,16 @@
+import tempfile
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from support.gradebooks import DUE, SMALL, compute_grade, new_book, notebook, plot_cell, result, submission
 
 from autograder.course.config import Config, Question, RubricItem
 from autograder.course.deadline import Deadline
-from autograder.gradebook.changes import Acceptance, Drop, Mark, Override, RubricEdit
-from autograder.gradebook.scores import grades
+from autograder.gradebook.changes import Acceptance, Drop, Mark, Override, RubricEdit, RubricStart, Total
+from autograder.gradebook.scores import grades, scheme_of
 from autograder.gradebook.settle import extend
 from autograder.results import QuestionResult, Result
 from autograder.submission import Identity
@@ -124,6 +128,75 @@ def test_a_rubric_of_deductions_starts_from_full_marks(book):
     with_rubric(book, {"No units": -1, "Right": 0})
     mark(book, "No units")
     assert grade(book).scores["why"] == 4
+
+
+rubrics = st.dictionaries(st.sampled_from("abcd"), st.sampled_from([-2, -1, 0, 1, 2, 5]))
+page_edits = st.builds(
+    RubricEdit, id=st.sampled_from("abcde"), text=st.just("T"), points=st.integers(-2, 2), removed=st.booleans()
+)
+hand_marks = st.tuples(st.sets(st.sampled_from("abcde")), st.sampled_from([0, 0, 1.5, -1]))
+
+
+@settings(max_examples=150)
+@given(st.lists(st.tuples(rubrics | page_edits | st.booleans(), hand_marks), min_size=2, max_size=5))
+def test_no_change_to_a_rubric_alters_a_mark_that_does_not_use_the_changed_item(steps):
+    with tempfile.TemporaryDirectory() as folder, new_book(Path(folder)) as book:
+        ticks = {}
+        for student, (change, (wanted, adjustment)) in zip("abcde", steps, strict=False):
+            authored = {item.text: item.points for item in book.assignment().config.questions["why"].rubric}
+            before = {each.identity.student: each.scores["why"] for each in grades(book)}
+            if isinstance(change, dict):
+                with_rubric(book, change)
+                changed = {item for item in change if change[item] != authored.get(item)}
+            elif isinstance(change, RubricEdit):
+                book.decide(change, question="why")
+                changed = {change.id}
+            else:
+                was = scheme_of(book).rubrics["why"].from_full
+                book.decide(RubricStart(from_full=change, was_from_full=was), question="why")
+                changed = set()
+            for other, score in before.items():
+                assert ticks[other] & changed or grade(book, other).scores["why"] == score
+            ticks[student] = wanted & set(scheme_of(book).rubrics["why"].items)
+            book.record(submission(student), result(), "key")
+            mark(book, *ticks[student], student=student, adjustment=adjustment)
+
+
+@pytest.mark.parametrize(
+    ("first", "then", "earlier", "later"),
+    [({"Off": -1}, {"Off": -1, "Bonus": 1}, 4, 4), ({}, {"Off": -1}, 0, 4), ({"Off": -1}, {"Off": -1, "All": 5}, 4, 0)],
+)
+def test_a_new_item_keeps_earlier_marks_and_later_ones_start_where_the_rubric_does(book, first, then, earlier, later):
+    with_rubric(book, first)
+    mark(book, *first)
+    with_rubric(book, then)
+    assert grade(book).scores["why"] == earlier
+    mark(book, "Off")
+    assert grade(book).scores["why"] == later
+
+
+def test_the_same_files_keep_their_mark_when_the_answer_is_read_more_fully(book):
+    mark(book, "Names bias")
+    book.record(submission("a"), result(7, "Because of variance. And a table."), "a newer grader")
+    assert grade(book).total == 9
+    book.record(submission("a", notebook("x = 2")), result(8, "Because of variance. And a table."), "new")
+    assert grade(book).total == 10
+    book.record(submission("a", notebook("x = 3")), result(8, "Because of variance. And another."), "newer")
+    assert grade(book).total is None
+
+
+def test_a_total_is_final_until_work_arrives_or_the_points_fall(book):
+    book.record_missing(Identity(student="b"))
+    book.decide(Total(digest=book.entry("b").digest(), score=12), "b")
+    assert (grade(book, "b").status, grade(book, "b").total) == ("graded", 12)
+    book.decide(Drop(mode="leave-out"), question="why")
+    assert (grade(book, "b").total, "most is now 10" in grade(book, "b").cause) == (None, True)
+    book.decide(Drop(mode=None), question="why")
+    book.record(submission("b"), result(), "key")
+    assert (grade(book, "b").total, "New work" in grade(book, "b").cause) == (None, True)
+    book.decide(Total(digest="", score=None), "b")
+    mark(book, student="b")
+    assert grade(book, "b").total == 7
 
 
 def test_a_group_shares_hand_marks(book):

@@ -9,6 +9,7 @@ from autograder.gradebook.changes import Comment, Drop
 from autograder.gradebook.store import Gradebook
 from autograder.reports.outputs import write_outputs
 from autograder.similarity.compare import compare_class
+from autograder.submission import Identity
 
 WIDE = "$$" + " + ".join(f"w_{{{n}}} x_{{{n}}}" for n in range(30)) + "$$\n\n" + "|long" * 20 + "\n" + "|-" * 20
 ANSWER = f"The **training** error is $x^2$, and $\\frac{{$ \n\n![](attachment:image.png) ![](gone.png)\n\n{WIDE}"
@@ -36,13 +37,23 @@ def test_the_review_pages(book, serve, new_page, screen):
     plot = {"source": "plot()", "outputs": [{"data": {"image/png": png()}}, {"text": "Done"}]}
     for student, word in [("a", "training"), ("b", "training"), ("c", "validation")]:
         hand_in(book, student, answered(text(ANSWER.replace("training", word), picture("red", size=(900, 90))), plot))
+    book.record_missing(Identity(student="d"))
     book.decide(Comment(text="long" * 50), "a")
     server = serve(book.folder)
     page = new_page(server.address, bypass_csp=True)
     page.goto(f"{server.root}/mark?question=why")
     page.keyboard.type("1cA comment\n")
     page.get_by_text("All saved").wait_for()
-    paths = ["/", "/log", "/students/1", "/students/1/notebook", "/students/1/report", "/students/99"]
+    paths = [
+        "/",
+        "/log",
+        "/held?student=1",
+        "/students/4",
+        "/students/1",
+        "/students/1/notebook",
+        "/students/1/report",
+        "/students/99",
+    ]
     marking = [f"/mark?question=why&student={number}" for number in (1, 3)]
     assert faults_of(page, server.root, paths + marking, screen) == []
 

@@ -122,7 +122,7 @@ def test_markup_in_a_name_an_answer_or_an_output_stays_text(tmp_path, serve, new
     server = serve(tmp_path)
     page = new_page(server.address)
     page.get_by_label("Show names").check()
-    expect(page.locator("#students a").last).to_have_text(MARKUP)
+    expect(page.locator("#students a").last).to_contain_text(MARKUP)
     paths = ["/", "/log", "/mark?question=why", "/students/1", "/students/1/notebook", "/students/1/report"]
     files = [report_path(tmp_path, MARKUP), tmp_path / "class.html", tmp_path / "similarity.html"]
     for shown in [*(server.root + path for path in paths), *(file.as_uri() for file in files)]:

@@ -5,9 +5,12 @@ import pytest
 from support.gradebooks import DUE, MARKUP, SMALL, new_book, notebook, plot_cell, result, submission
 from support.marking import (
     ORIGIN,
+    answered,
     app_for,
+    book_with_handout,
     edit,
     encoded,
+    hand_in,
     logged_marks,
     page_data,
     picture,
@@ -102,7 +105,7 @@ def test_every_kind_of_student_has_pages(client):
 
 
 def test_the_second_of_two_tas_is_told_and_nothing_of_theirs_is_saved(app, book):
-    book.record(submission("bob"), result(answer="First"), "key")
+    book.record(submission("bob", notebook("x = 2")), result(answer="First"), "key")
     first, second = signed_in(app), signed_in(app)
     first.set_cookie("author", "Grace")
     [both] = queue_of(second)
@@ -153,7 +156,7 @@ def test_each_edit_is_logged_and_cannot_replace_what_it_has_not_seen(client, boo
 
 def test_a_mark_for_an_answer_that_was_replaced_meanwhile_is_refused(client, book):
     seen = queue_of(client)[1]
-    book.record(submission("bob"), result(answer="Rewritten"), "new")
+    book.record(submission("bob", notebook("x = 2")), result(answer="Rewritten"), "new")
     assert "New work" in send(client, save_of(seen))[0] and not logged_marks(book)
 
 
@@ -173,6 +176,31 @@ def test_overriding_a_dropped_question_is_refused_with_the_cause(client, book):
     digest = book.entry("ada").digest()
     refused = edit(client, "override", student=1, question="code", digest=digest, version=0, score=1, reason="Why")
     assert "is dropped for everyone" in refused.json["message"] and book.last_change() == 1
+
+
+def test_a_total_is_given_in_one_step_and_the_report_keeps_the_cause(client, book):
+    for number, name, cause in [(3, "pdf", "A PDF"), (4, "gone", "Nothing was received")]:
+        total = {"student": number, "digest": book.entry(name).digest(), "version": 0}
+        assert "Give this total" in client.get(f"/students/{number}").text
+        assert "between 0 and 15" in edit(client, "total", score=16, **total).json["message"]
+        assert edit(client, "total", score=9.5, **total).status_code == 200
+        report = client.get(f"/students/{number}/report").text
+        assert "<b>9.5</b> / 15" in report and cause in report
+    assert [grade.total for grade in grades(book)] == [None, None, 9.5, 9.5]
+
+
+def test_a_question_has_the_handouts_number_and_one_name_everywhere(tmp_path):
+    titles = {"code": "Twice", "why": "The rise"}
+    questions = {name: each.model_copy(update={"title": titles[name]}) for name, each in SMALL.questions.items()}
+    with book_with_handout(tmp_path / "titled", SMALL.model_copy(update={"questions": questions})) as book:
+        client = signed_in(app_for(book))
+        hand_in(book, "a", answered("Because"))
+        assert next(grades(book)).cause == "Waiting to be marked: “2. The rise”."
+        send(client, save_of(queue_of(client)[0]))
+        publish(book)
+        for path in ["/", "/log", "/mark?question=why", "/students/1", "/students/1/report", "/outputs/class.html"]:
+            with client.get(path) as response:
+                assert set(re.findall(r"(2\. )?The rise", response.text)) == {"2. "}, path
 
 
 def test_whatever_was_submitted_can_be_downloaded(client):

@@ -13,11 +13,13 @@ from markupsafe import Markup, escape
 
 from autograder.notebook.cells import Image
 from autograder.notebook.written import detach_pictures
+from autograder.reports.markup.budget import Budget
 from autograder.reports.markup.maths import replace_formulas
 from autograder.reports.markup.pictures import picture, problem
 
-MAX_PICTURES = 60
-MAX_TAGS = 4000  # more than this are shown as text: the cleaner takes quadratic time over tags that nest
+# Text past either of these is shown plain, since parsing or cleaning it could take seconds.
+MAX_LENGTH = 60_000
+MAX_TAGS = 4000
 
 _TAGS = """
     b big blockquote br caption center cite code dd del div dl dt em font h1 h2 h3 h4 h5 h6 hr i ins kbd li
@@ -46,16 +48,18 @@ _cleaner = nh3.Cleaner(
 class Renderer:
     """Renders the text of one cell, or of one answer, with the pictures that the text may name."""
 
-    def __init__(self, attached: Sequence[tuple[str, Image]] = (), files: Mapping[str, bytes] | None = None) -> None:
+    def __init__(
+        self, budget: Budget, attached: Sequence[tuple[str, Image]] = (), files: Mapping[str, bytes] | None = None
+    ) -> None:
+        self.budget = budget
         self._attached = dict(attached)
         self._unused = dict(attached)
         self._files = {name.rpartition("/")[2]: content for name, content in (files or {}).items()}
         self._finished: list[Markup] = []
-        self._pictures = 0
 
     def markdown(self, source: str) -> Markup:
         source = self._detached(source)
-        if source.count("<") > MAX_TAGS:
+        if len(source) > MAX_LENGTH or source.count("<") > MAX_TAGS or not self.budget.markdown.allows(len(source)):
             return Markup("<pre>{}</pre>").format(source)
         text = replace_formulas(source, self._stand_in)
         rendered = _parser.render(text, {"renderer": self})
@@ -72,13 +76,7 @@ class Renderer:
         return self._restored(_IMG.sub(lambda tag: self.img_tag(tag[0]), self._detached(source)))
 
     def unused_pictures(self) -> list[Markup]:
-        return [self.picture(image, f"The picture {name}") for name, image in self._unused.items()]
-
-    def picture(self, source: Image | bytes, description: str) -> Markup:
-        self._pictures += 1
-        if self._pictures > MAX_PICTURES:
-            return problem(f"{description} is past the limit of {MAX_PICTURES} for a cell.")
-        return picture(source, description)
+        return [picture(image, f"The picture {name}", self.budget) for name, image in self._unused.items()]
 
     def named_picture(self, address: str, description: str = "") -> str:
         name = unquote(address).removeprefix("attachment:")
@@ -87,7 +85,8 @@ class Renderer:
         source = self._attached.get(key) or self._files.get(name.rpartition("/")[2])
         if source is None:
             return self._stand_in(problem(f"The picture {name[:200]} is not in the notebook. {description}".strip()))
-        return self._stand_in(self.picture(source, f"The picture “{description}”" if description else "A picture"))
+        described = f"The picture “{description}”" if description else "A picture"
+        return self._stand_in(picture(source, described, self.budget))
 
     def img_tag(self, tag: str) -> str:
         address = _ADDRESS.search(tag)

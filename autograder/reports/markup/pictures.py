@@ -12,6 +12,7 @@ from PIL import ImageOps
 
 from autograder.errors import Unreadable
 from autograder.notebook.cells import Image
+from autograder.reports.markup.budget import Budget
 
 MAX_BYTES = 40 * 2**20
 MAX_PIXELS = 64_000_000
@@ -23,6 +24,8 @@ SHOWN_BYTES = 400_000
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "HEIF")
 _SVG = "image/svg+xml"
 _DAMAGED = "it is damaged, or is not a picture"
+_TOO_LARGE = f"it has over {MAX_PIXELS // 10**6} million pixels"
+_TOO_MANY = "it is past the limit on all the pictures of a page"
 _Checked = tuple[str, bytes, tuple[int, int]]  # type, content and size
 
 pillow_heif.register_heif_opener()
@@ -33,9 +36,9 @@ def problem(message: str) -> Markup:
     return Markup('<span class="problem">{}</span>').format(message)
 
 
-def picture(source: Image | bytes, description: str) -> Markup:
+def picture(source: Image | bytes, description: str, budget: Budget | None = None) -> Markup:
     try:
-        mime, content, (width, height) = _checked(source)
+        mime, content, (width, height) = _checked(source, budget or Budget())
     except Unreadable as cause:
         return problem(f"{description} can't be shown: {cause}.")
     encoded = base64.b64encode(content).decode()
@@ -44,37 +47,40 @@ def picture(source: Image | bytes, description: str) -> Markup:
     return Markup('<img alt="{}"{} src="data:{};base64,{}">').format(description, size, mime, Markup(encoded))
 
 
-def _checked(source: Image | bytes) -> _Checked:
+def _checked(source: Image | bytes, budget: Budget) -> _Checked:
+    size = len(source) if isinstance(source, bytes) else len(source.base64) * 3 // 4
+    if size > MAX_BYTES:
+        raise Unreadable(f"it is over the limit of {MAX_BYTES // 2**20} MB")
+    if not (budget.pictures.allows(1) and budget.picture_bytes.allows(size)):
+        raise Unreadable(_TOO_MANY)
     try:
         # Some editors leave out base64's padding, or escape it as in a URL.
         content = source if isinstance(source, bytes) else base64.b64decode(unquote(source.base64) + "==")
-        if len(content) > MAX_BYTES:
-            raise Unreadable(f"it is over the limit of {MAX_BYTES // 2**20} MB")
-        return _drawing(content) if isinstance(source, Image) and source.mime == _SVG else _raster(content)
+        if isinstance(source, Image) and source.mime == _SVG:
+            return _drawing(content)
+        return _raster(content, budget)
     except Unreadable:
         raise
     except Pillow.DecompressionBombError:
-        raise Unreadable(_too_large()) from None
+        raise Unreadable(_TOO_LARGE) from None
     except Exception:  # each of Pillow's decoders has errors of its own
         raise Unreadable(_DAMAGED) from None
 
 
-def _too_large() -> str:
-    return f"it has over {MAX_PIXELS // 10**6} million pixels"
-
-
-def _raster(content: bytes) -> _Checked:
+def _raster(content: bytes, budget: Budget) -> _Checked:
     with Pillow.open(io.BytesIO(content), formats=_FORMATS) as opened:
         is_small = len(content) <= SHOWN_BYTES and max(opened.size) <= SHOWN_SIDE
+        opened.draft(None, (SHOWN_SIDE, SHOWN_SIDE))  # a JPEG can be decoded at a smaller size
+        if opened.width * opened.height > MAX_PIXELS:
+            raise Unreadable(_TOO_LARGE)
+        if not budget.pixels.allows(opened.width * opened.height):
+            raise Unreadable(_TOO_MANY)
         if opened.format == "PNG" and is_small:
             opened.verify()  # by its checksums, which is far quicker than decoding every plot of a class
             return "image/png", content, opened.size
         if opened.format == "JPEG" and is_small and not opened.getexif():
             opened.load()
             return "image/jpeg", content, opened.size
-        opened.draft(None, (SHOWN_SIDE, SHOWN_SIDE))
-        if opened.width * opened.height > MAX_PIXELS:
-            raise Unreadable(_too_large())
         # The width decides, so that a long screenshot can still be read.
         opened.thumbnail((SHOWN_SIDE, 4 * SHOWN_SIDE))
         upright = ImageOps.exif_transpose(opened).convert("RGBA")

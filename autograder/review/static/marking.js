@@ -114,7 +114,6 @@ const wholeMark = (key, fill) => () => {
 
 const ACTIONS = {
   enter,
-  markByClick: (_, event) => event.detail < 2 && save() && goOn(),
   next: () => goTo(position() + 1),
   previous: () => goTo(position() - 1),
   open: (link) => goTo(Number(link.dataset.index)),
@@ -176,7 +175,7 @@ document.addEventListener("click", (event) => {
   const link = event.target.closest("a:not([download])");
   if (control) {
     event.preventDefault();
-    ACTIONS[control.dataset.action](control, event);
+    ACTIONS[control.dataset.action](control);
     redraw();
   } else if (link && queue.outbox.length && !queue.problem && !event.ctrlKey && !event.metaKey) {
     event.preventDefault();
@@ -193,6 +192,10 @@ function onNews() {
   if (leavingFor && !queue.outbox.length) location.assign(leavingFor);
   if (!queue.outbox.length) leavingFor = "";
   comments.learn(queue.state.comments);
+  for (const { mark, students } of queue.strays) {
+    say(`A mark was not saved, because that answer is gone.${mark?.comment ? ` You wrote: ${mark.comment}` : ""}`, true);
+    queue.forget(students);
+  }
   const wasRefused = queue.keptFor(current.answer) !== current.kept;
   const isIdle = !isEdited() && !current.key && !document.activeElement.matches("textarea, input");
   if (wasRefused && isIdle) open(position());
@@ -242,4 +245,5 @@ comments.learn(queue.state.comments);
 adoptCard(queue.answers, data.index);
 open(data.index, data.alone);
 redraw();
+document.getElementById("page").classList.remove("loading");
 queue.sync();

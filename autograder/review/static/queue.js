@@ -9,6 +9,9 @@ const POLL_SECONDS = 3;
 const TIMEOUT_SECONDS = 20;
 const MAX_SAVES_A_REQUEST = 20;
 
+// It goes by student, since the answer itself may have been replaced.
+const concerns = (save, answer) => answer.students.some((student) => save.students.includes(student.number));
+
 export class Queue {
   constructor(state, address, onChange) {
     this.state = state;
@@ -46,9 +49,13 @@ export class Queue {
     this.store();
   }
 
-  // It goes by student, since the answer itself may have been replaced.
   keptFor(answer) {
-    return this.kept.find((save) => answer.students.some((student) => save.students.includes(student.number)));
+    return this.kept.find((save) => concerns(save, answer));
+  }
+
+  // Those kept for students who no longer have an answer to mark.
+  get strays() {
+    return this.kept.filter((save) => !this.state.answers.some((answer) => concerns(save, answer)));
   }
 
   forget(students) {
@@ -87,10 +94,13 @@ export class Queue {
     const body = { saves, open: this.open, known: this.state.version };
     const signal = AbortSignal.timeout(1000 * TIMEOUT_SECONDS);
     const reply = await post(this.address, body, { signal }).catch(() => ({ message: "The server does not answer." }));
-    if (reply.status !== 200) return reply.message;
+    // A request that is refused whole would be refused again, and hold up every mark behind it.
+    const isRefused = [400, 413].includes(reply.status) && saves.length > 0;
+    if (reply.status !== 200 && !isRefused) return reply.message;
     this.state = { ...this.state, ...reply.state };
     this.outbox = this.outbox.filter((save) => !saves.includes(save));
-    saves.forEach((save, index) => reply.refusals[index] && this.keep(save, reply.refusals[index]));
+    const refusals = reply.refusals ?? saves.map(() => reply.message);
+    saves.forEach((save, index) => refusals[index] && this.keep(save, refusals[index]));
     this.store();
     return "";
   }
