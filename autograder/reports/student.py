@@ -7,7 +7,7 @@ from markupsafe import Markup
 from autograder.course.config import Question
 from autograder.gradebook.changes import History, is_revealed
 from autograder.gradebook.rubric import Rubric
-from autograder.gradebook.scores import Part, scheme_of
+from autograder.gradebook.scores import Grade, Part, Scheme, scheme_of
 from autograder.gradebook.store import Entry, Gradebook
 from autograder.reports.markup.budget import Budget
 from autograder.reports.markup.pictures import picture as checked_picture
@@ -86,15 +86,7 @@ def student_page(book: Gradebook, entry: Entry) -> str:
     scheme, history = scheme_of(book), book.history(entry.identity)
     grade = scheme.grade(entry, history)
     work = Work(book, entry, history)
-    revealed = is_revealed(scheme.policy)
-    sections = []
-    for name, question in scheme.config.questions.items():
-        section = _section(name, question, grade.parts[name], work.judged.get(name), revealed)
-        if question.written:
-            section = _with_answer(section, work, scheme.rubrics[name], entry.digest(name), history)
-        elif section.state in ("some", "none"):
-            section = replace(section, code=tuple(map(work.listing, work.own_cells(name)[-MAX_CELLS_A_QUESTION:])))
-        sections.append(section)
+    sections = sections_of(scheme, grade, work, entry, history)
     listed = {listing.number for section in sections for listing in section.code}
     plots, left_out = _plots(work)
     known = [section for section in sections if section.part.score is not None]
@@ -113,6 +105,20 @@ def student_page(book: Gradebook, entry: Entry) -> str:
         plots=plots,
         plots_left_out=left_out,
     )
+
+
+def sections_of(scheme: Scheme, grade: Grade, work: Work, entry: Entry, history: History) -> list[Section]:
+    revealed = is_revealed(scheme.policy)
+    sections = []
+    for name, question in scheme.config.questions.items():
+        section = _section(name, question, grade.parts[name], work.judged.get(name), revealed)
+        if question.written:
+            section = _with_answer(section, work, scheme.rubrics[name], entry.digest(name), history)
+        elif section.state in ("some", "none"):
+            cells = work.own_cells(name)[-MAX_CELLS_A_QUESTION:]
+            section = replace(section, code=tuple(map(work.listing, cells)))
+        sections.append(section)
+    return sections
 
 
 def _section(name: str, question: Question, part: Part, result: QuestionResult | None, revealed: bool) -> Section:
