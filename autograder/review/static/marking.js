@@ -106,6 +106,12 @@ function goTo(index) {
   queue.sync();
 }
 
+function toggleItem(number) {
+  const item = form.items()[number - 1];
+  if (item) item.click();
+  else say(`The rubric has no item ${number}. Press P to type points.`);
+}
+
 // For a key that gives a whole mark, which may look the same as an untouched form.
 const wholeMark = (key, fill) => () => {
   fill();
@@ -145,7 +151,7 @@ function actionFor(event) {
   const digit = event.code.match(/^(?:Digit|Numpad)(\d)$/)?.[1];
   if (digit === "0") return ACTIONS.clear;
   if (digit && event.shiftKey) return () => form.addComment(comments.keyed[digit - 1]);
-  if (digit) return () => form.items()[digit - 1]?.click();
+  if (digit) return () => toggleItem(digit);
   const letter = /^[^\0-\x7f]$/.test(event.key) ? event.code.replace("Key", "") : event.key;
   return ACTIONS[LETTERS[letter.toLowerCase()]];
 }

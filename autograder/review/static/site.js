@@ -127,8 +127,10 @@ export async function fillIn() {
   filling = false;
 }
 
-function remember(name, value) {
-  document.cookie = `${name}=${encodeURIComponent(value)}; path=/; samesite=strict`;
+const A_YEAR = `max-age=${365 * 24 * 3600}`;
+
+function remember(name, value, lifetime = "") {
+  document.cookie = `${name}=${encodeURIComponent(value)}; path=/; samesite=strict; ${lifetime}`;
 }
 
 const cookie = (name) => decodeURIComponent(document.cookie.match(`(?:^|; )${name}=([^;]*)`)?.[1] ?? "");
@@ -136,7 +138,7 @@ const cookie = (name) => decodeURIComponent(document.cookie.match(`(?:^|; )${nam
 if (!cookie("viewer")) remember("viewer", crypto.getRandomValues(new BigUint64Array(1))[0].toString(16));
 const author = document.getElementById("author");
 author.value = cookie("author");
-author.addEventListener("input", () => remember("author", author.value));
+author.addEventListener("input", () => remember("author", author.value, A_YEAR));
 author.addEventListener("keydown", (event) => {
   if (event.key !== "Enter") return;
   event.stopPropagation();
