@@ -1,11 +1,15 @@
 """No key is lost or misread, in real Chromium, over a link that is slow or fails."""
 
 import random
+import threading
 
 import pytest
 from playwright.sync_api import expect
 from support.commands import eventually
-from support.marking import Link, answered, hand_in, logged_marks, press, settle
+from support.marking import Link, answered, app_for, hand_in, logged_marks, press, settle
+from werkzeug.exceptions import NotFound
+from werkzeug.middleware.dispatcher import DispatcherMiddleware
+from werkzeug.serving import make_server
 
 from autograder.gradebook.scores import grades
 
@@ -195,3 +199,21 @@ def test_points_that_are_no_number_are_refused_in_place(book, marking):
     expect(page.locator("#toast")).to_contain_text("must be a number")
     press(page, "Backspace", ",", "5", "Enter")
     assert scores(book) == [2.5, None]
+
+
+def test_marking_works_under_a_path_prefix(book, new_page):
+    for name in ("first", "second"):
+        hand_in(book, name, answered(name))
+    server = make_server("127.0.0.1", 0, DispatcherMiddleware(NotFound(), {"/hw": app_for(book)}), threaded=True)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    try:
+        page = new_page(f"http://127.0.0.1:{server.port}/hw/?token=sesame")
+        page.get_by_text("Mark", exact=True).click()
+        expect(page.locator("#place")).to_be_visible()
+        page.keyboard.type("1\n")
+        expect(page.locator("#card .rich")).to_have_text("second")
+        page.get_by_role("link", name="Student 2").click()
+        expect(page.get_by_role("heading", name="Student 2")).to_be_visible()
+        assert scores(book) == [3, None]
+    finally:
+        server.shutdown()

@@ -203,6 +203,13 @@ def test_a_question_has_the_handouts_number_and_one_name_everywhere(tmp_path):
                 assert set(re.findall(r"(2\. )?The rise", response.text)) == {"2. "}, path
 
 
+def test_answers_that_an_earlier_version_read_share_no_mark_until_they_are_graded_again(client, book):
+    book.record(submission("bob", notebook("x = 2")), result(answer="First"), "key")
+    book.database.write("""UPDATE attempts SET digests = json_remove(digests, '$."handed in"')""")
+    assert len(queue_of(client)) == 2 and "an earlier version" in client.get("/mark?question=why").text
+    assert send(client, save_of(queue_of(client)[0], adjustment=1)) == [""]
+
+
 def test_whatever_was_submitted_can_be_downloaded(client):
     response = client.get("/students/3/download")
     assert (response.data, response.headers["Content-Disposition"]) == (b"%PDF", "attachment; filename=student-3.ipynb")
