@@ -130,12 +130,10 @@ class Execution:
                 raise Stopped(EXHAUSTED[event.error.cause])
             case Failed() | Repaired():
                 self.log.record(event)
-            case Checked() if event.call.question in self.program.questions:
+            case Checked():
                 self.log.checked(event.call)
             case Kept() if event.question in self.program.questions:
                 self.kept[event.question] = event
-                if event.unusual_settings:
-                    self.log.unusual_settings.add(event.question)
             case Picture() if self.program.draw:
                 self.pictures.append(event)
             case _:

@@ -66,7 +66,7 @@ def _best_lesson(reference: Notebook, baseline: Baseline, notebooks: OwnNotebook
     others = []
     if log.plan.experiments != log.script.experiments:
         others.append(with_every_experiment)
-    if log.undone or log.unusual_settings or log.repairs:
+    if log.undone or first.run.unusual_settings or log.repairs:
         others.append(forgivingly)
     for script in others:
         if best.lost:

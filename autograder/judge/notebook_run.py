@@ -52,6 +52,7 @@ class NotebookRun:
         self.workspace, self.script = workspace, script
         self.pending = list(questions)
         self.unconfirmed: set[str] = set()
+        self.unusual_settings: set[str] = set()  # the questions that are tested under them
         self.log = RunLog(script, workspace.omissions)  # of the first execution that ended
         self.execution: Execution | None = None
         self._shortcuts, self._at_end, self._draw = shortcuts, at_end, draw
@@ -163,6 +164,10 @@ class NotebookRun:
             for question, kept in execution.kept.items():
                 if kept.how is Keeping.VALUES:
                     self._values[question] = kept.values
+                if kept.how is Keeping.NOT_AT_ALL:
+                    self._alone.add(question)
+                if kept.unusual_settings:
+                    self.unusual_settings.add(question)
             return execution
 
     def _leave_out(self, execution: Execution, stopped: Stopped) -> None:
@@ -181,8 +186,6 @@ class NotebookRun:
                 wanted[question] = Wanted(values=values)
             elif question not in self._alone or len(questions) == 1:
                 wanted[question] = Wanted(next(channels), maybe_pure=self._maybe_pure(question))
-            elif not self._checks:  # only to learn where it is checked
-                wanted[question] = Wanted()
         return Program(
             steps=self.workspace.omissions.steps_of(self.script),
             questions=wanted,
@@ -201,6 +204,8 @@ class NotebookRun:
 
     def _last_needed(self, questions: Iterable[str]) -> CheckCall | None:
         """The check after which nothing matters to these questions."""
+        if self._at_end:
+            return None
         if not self._checks:
             return self.script.final_check
         if not self._checks.keys() >= set(questions):

@@ -83,6 +83,7 @@ class Scoring:
                 standing = Standing(question, outcome, outcome, guesses, Loss(question))
                 self._learn_from(outcome, standing)
                 standing.loss.unconfirmed = question in run.unconfirmed
+                standing.loss.unusual_settings = question in run.unusual_settings
                 standing.unsettled = guesses.unsettled(
                     [*tests.values, *standing.loss.missing],
                     run.log,

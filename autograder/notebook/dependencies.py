@@ -98,6 +98,7 @@ class Dependencies:
             writes |= reads
         if isinstance(statement.node, ast.Expr):
             writes.add(_HISTORY)
+        reads |= statement.binds - self._unchanging  # each may be an alias of what it read
         return reads, writes
 
     def _reads_of_import(self, statement: Statement) -> set[str]:

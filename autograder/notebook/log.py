@@ -37,7 +37,6 @@ class RunLog:
         self.script, self.omissions = script, omissions
         self.plan = script.plan
         self.checks: dict[str, Check] = {}
-        self.unusual_settings: set[str] = set()  # the questions that were judged under them
         self.repairs: dict[tuple[Statement, Repaired], None] = {}
         self.running: Statement | None = None
         self._at = Started(-1, 0, 0)
@@ -58,8 +57,11 @@ class RunLog:
                 self.repairs[self.running, event] = None
 
     def checked(self, call: CheckCall) -> None:
+        """Raises ImpossibleEvent."""
         if self.running is None or call.step != self._at.step:
             raise ImpossibleEvent
+        if call.question not in self.plan.expected.names:
+            return
         self.checks.pop(call.question, None)  # so that they stay in the order that they ran
         self.checks[call.question] = Check(call, self.running)
 

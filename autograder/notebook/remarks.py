@@ -17,7 +17,7 @@ Kind = Literal["repaired", "skipped", "failed", "timed-out", "attention"]
 
 _MAX_REMARKS = 25
 _MAX_QUOTE = 600
-_UNQUOTED_CHOICE = re.compile(r"\w+ *= *[\[{(]?[a-zA-Z]( *, *[a-zA-Z])*[\]})]?")
+_UNQUOTED_CHOICE = re.compile(r"\w+ *= *[\[{(]?[a-hA-H]( *, *[a-hA-H])*[\]})]?")
 _REPAIRS: dict[str, str] = {
     Repair.INSTALL: "Nothing is installed during grading, so this was passed over.",
     Repair.DOWNLOAD: "There is no network during grading, so this download was passed over.",
@@ -96,10 +96,10 @@ def _failures(logs: Sequence[RunLog], repaired: Set[Statement]) -> Iterator[Rema
 def _advice(statement: Statement, fault: Fault, log: RunLog) -> str:
     if fault.kind is not NameError or not fault.name:
         return ""
-    is_answer = not statement.binds.isdisjoint(log.plan.expected.all_names)
-    if is_answer and _UNQUOTED_CHOICE.fullmatch(statement.source):
+    binders = log.plan.dependencies.binders(fault.name)
+    if not binders and _UNQUOTED_CHOICE.fullmatch(statement.source):
         return f'Add quotes around a choice, as in "{fault.name}".'
-    for binder in log.plan.dependencies.binders(fault.name):
+    for binder in binders:
         if log.plan.position(binder) > log.plan.position(statement):
             return f"The notebook works only out of order: cell {binder.cell} sets it. Move that up."
     return ""

@@ -49,6 +49,7 @@ class Loss:
         default_factory=set,
     )  # functions, classes and models: not plain values
     file_error: bool = False  # the student's code raised OSError
+    unusual_settings: bool = False  # the notebook had changed its folder, or made warnings errors
     unconfirmed: bool = False  # a shortcut was taken, which may pass a question but never fail it
 
 
@@ -113,7 +114,7 @@ def _goes_on_below_check(sources: list[Statement], loss: Loss, log: RunLog) -> b
 
 
 def _can_be_forgiven(sources: list[Statement], loss: Loss, log: RunLog) -> bool:
-    if loss.file_error or loss.question in log.unusual_settings:
+    if loss.file_error or loss.unusual_settings:
         return True
     for statement in sources:
         if statement in log.undone or log.had_path_withheld(statement):

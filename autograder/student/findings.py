@@ -24,8 +24,12 @@ _STOOD_IN_FOR = ("autograder", "google")
 def problems(runs: Runs, notebook: Notebook, manifest: Manifest) -> Iterator[str]:
     """What is likely to cost marks."""
     for remark in remarks_on(_logs(runs), set()):
-        if remark.kind in ("failed", "timed-out"):
-            yield f"Cell {remark.cell}: {remark.message}" if remark.cell else remark.message
+        if remark.kind not in ("failed", "timed-out"):
+            continue
+        if remark.cell is None or f"Cell {remark.cell}, line" in remark.message:
+            yield remark.message
+        else:
+            yield f"Cell {remark.cell}: {remark.message}"
     for statement, seconds in runs.slow.items():
         rule = f"Grading leaves out a cell that takes over {manifest.cell_seconds:g} s."
         yield f"Cell {statement.cell} took {seconds:.3g} s. {rule}"

@@ -16,7 +16,7 @@ from typing import IO, Any
 
 from autograder.errors import UserError
 from autograder.notebook.guesses import Guesses
-from autograder.notebook.kernel.messages import Started
+from autograder.notebook.kernel.messages import CheckCall, Started
 from autograder.notebook.log import RunLog
 from autograder.notebook.omissions import Omissions, Stop
 from autograder.notebook.plan import Plan
@@ -37,7 +37,7 @@ main()
 """
 # Grading has one thread and no screen.
 _ENVIRONMENT = {"MPLBACKEND": "agg", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-_GRACE_SECONDS = 10  # for starting Python and pytest
+_GRACE_SECONDS = 20  # for starting Python and importing libraries, which grading has done already
 _PROGRESS_SECONDS = 5
 
 
@@ -134,7 +134,7 @@ class Runs:
             title = self._handout.manifest.questions[run.testing].title or run.testing
             line = Line(False, "The public tests", f"Your code {halted.cause}.")
             checked = Checked(title, (line,))
-            self._hung[run.testing] = Tested(run.testing, None, checked, {}, set(), False)
+            self._hung[run.testing] = Tested(run.testing, checked, {}, set(), False)
         elif run.log.running:
             stop = Stop(run.log.running_part.block, halted.cause, halted.timed_out)
             self.omissions.add(run.log.running, stop)
@@ -182,13 +182,13 @@ class Runs:
         if run.testing:  # the worker stops most tests itself
             limit, grace = manifest.questions[run.testing].test_seconds, _GRACE_SECONDS
             what = f"the tests of `{run.testing}`"
-        elif run.log.running is None or run.log.running.checks:
+        elif run.log.running is None or run.log.running.checks or run.log.running.is_import:
             grace = _GRACE_SECONDS
         else:
             what = f"cell {run.log.running.cell}"
         while True:
             with contextlib.suppress(queue.Empty):
-                if event := events.get(timeout=min(_PROGRESS_SECONDS, PATIENCE * limit)):
+                if event := events.get(timeout=min(_PROGRESS_SECONDS, 2 * limit)):
                     return event
                 raise _Halted("crashed Python", timed_out=False)
             waited = time.monotonic() - run.since
@@ -203,10 +203,8 @@ class Runs:
             case Tested():
                 run.testing, run.since = "", time.monotonic()
                 run.tested[event.question] = event
-                if event.call:
-                    run.log.checked(event.call)
-                if event.unusual_settings:
-                    run.log.unusual_settings.add(event.question)
+            case CheckCall():
+                run.log.checked(event)
             case ReadOutside():
                 if run.log.running:
                     self.read_outside.setdefault(event.path, run.log.running)
@@ -219,8 +217,9 @@ class Runs:
 
     def _note_if_slow(self, run: _Run) -> None:
         seconds = time.monotonic() - run.since
-        if run.log.running and seconds > self._handout.manifest.cell_seconds:
-            self.slow[run.log.running] = seconds
+        statement = run.log.running
+        if statement and not statement.is_import and seconds > self._handout.manifest.cell_seconds:
+            self.slow[statement] = seconds
 
 
 def _read_events(pipe: IO[bytes], events: queue.SimpleQueue[Any]) -> None:
@@ -234,6 +233,7 @@ def _read_events(pipe: IO[bytes], events: queue.SimpleQueue[Any]) -> None:
 def _learn_from(tested: Tested, kind: RunKind, log: RunLog, standing: Standing) -> None:
     if not kind.at_end:
         standing.guesses.record(tested.values, log)
+    standing.loss.unusual_settings |= tested.unusual_settings
     standing.loss.objects |= tested.objects
     for line in tested.checked.lines:
         standing.loss.names |= line.names

@@ -41,7 +41,6 @@ class Testing:
 @dataclass(frozen=True)
 class Tested:
     question: str
-    call: CheckCall | None  # None at the notebook's end
     checked: Checked
     values: dict[str, PlainValue]
     objects: set[str]
@@ -96,7 +95,7 @@ class _Worker:
         self._runner.run(task.steps, self, forgiving=task.forgiving)
         for question in task.questions:
             if question not in self._tested:
-                self._runner.context.run(self._test, question, None)
+                self._runner.context.run(self._test, question)
         self.tell(Done())
 
     def tell(self, event: Any) -> None:
@@ -108,10 +107,11 @@ class _Worker:
             pyplot.close("all")
 
     def check_called(self, call: CheckCall) -> None:
+        self.tell(call)
         if call.question in self._task.questions and not self._task.at_end:
-            self._runner.without_observer(lambda: self._test(call.question, call))
+            self._runner.without_observer(lambda: self._test(call.question))
 
-    def _test(self, question: str, call: CheckCall | None) -> None:
+    def _test(self, question: str) -> None:
         settings, names = Settings.now(), self._runner.names
         if self._task.forgiving:
             self._usual.restore()
@@ -131,7 +131,7 @@ class _Worker:
                     objects.add(name)
         self._tested.add(question)
         self.tell(
-            Tested(question, call, checked, values, objects, settings.could_break(self._usual)),
+            Tested(question, checked, values, objects, settings.could_break(self._usual)),
         )
 
     def _watch(self, event: str, args: tuple[Any, ...]) -> None:

@@ -21,6 +21,7 @@ from pathlib import Path
 
 from nbclient import NotebookClient
 from oracle.cells import as_notebook
+from oracle.launcher import forked_kernels
 from traitlets.config import Config
 
 COURSE = Path(__file__).with_name("course")
@@ -112,5 +113,6 @@ def _execute(notebook, folder):
         # Coloured tracebacks would take longer than the notebook itself.
         extra_arguments=["--InteractiveShell.xmode=Minimal"],
     )
-    client.execute(cwd=folder / "work", env=environment)
+    with forked_kernels():
+        client.execute(cwd=folder / "work", env=environment)
     return log.read_text()

@@ -1,6 +1,7 @@
 """The handout zip works in a real kernel, in an environment that doesn't have this package."""
 
 import json
+import shutil
 import site
 import subprocess
 import sys
@@ -14,8 +15,9 @@ from jupyter_client import KernelManager
 from jupyter_client.kernelspec import KernelSpec
 from nbclient import NotebookClient
 from support.commands import autograder
-from support.notebooks import cells, copy_of_kit, instead, kit
+from support.notebooks import cells, copy_of_kit, index_of, instead, kit
 
+from autograder.notebook.cells import Cell
 from autograder.notebook.write import write_notebook
 
 pytestmark = pytest.mark.xdist_group("handout")
@@ -121,3 +123,108 @@ def test_the_installed_command_finds_the_courses_handout(tmp_path):
     autograder(course, "build")
     Path(course / "mine.ipynb").write_bytes(write_notebook(kit().reference))
     assert "No public test fails" in autograder(course, "check", "mine.ipynb")
+
+
+def listed(output, heading="To fix before you submit"):
+    return output.partition(f"{heading}:\n")[2].partition("\n\n")[0]
+
+
+@pytest.fixture
+def folder(handout, tmp_path):
+    """A copy of the handout, under a name that pytest would take for parameters."""
+    return shutil.copytree(handout, tmp_path / "hw [1]")
+
+
+def edit_manifest(folder, change):
+    manifest = json.loads((folder / "handout.json").read_text())
+    change(manifest)
+    (folder / "handout.json").write_text(json.dumps(manifest))
+
+
+def answered(*edits):
+    """The handout with the reference's code and a written answer, then with these cells replaced."""
+    code = iter(cell for cell in kit().reference if cell.kind == "code")
+    notebook = tuple(next(code, cell) if cell.kind == "code" else cell for cell in kit().handout)
+    notebook = instead("Your answer to", Cell("markdown", "The mean is gone."), notebook=notebook)
+    for text, *sources in edits:
+        notebook = instead(text, *sources, notebook=notebook)
+    return notebook
+
+
+def test_what_costs_no_marks_is_not_listed_to_fix(python, folder):
+    (folder / "helpers.py").write_text("def mean(x): return x.mean()")
+    edit_manifest(folder, lambda manifest: manifest["questions"]["spread"].update(extra=True))
+    stubs = {name: kit().handout[index_of(kit().handout, f"def {name}")].source for name in ("centre", "spread")}
+    notebook = answered(("def centre", stubs["centre"]), ("def spread", stubs["spread"]))
+    below = cells("import helpers\ndef centre(x): return x - helpers.mean(x)")
+    status, output = check(python, folder, (*notebook, *below))
+    assert (status, listed(output)) == (0, ""), output
+    assert "`centre` was judged at the notebook's end" in listed(output, "Worth knowing")
+
+
+@pytest.mark.parametrize("answer", [[], [Cell("markdown", "")], [Cell("markdown", "**Your answer to `essay`:**")]])
+def test_a_written_answer_that_is_gone(python, folder, answer):
+    assert "No written answer to `essay`" in listed(check(python, folder, answered(("The mean is gone", *answer)))[1])
+
+
+def test_slips_that_only_grading_would_show(python, folder):
+    edit_manifest(folder, lambda manifest: manifest["modules"].remove("jinja2"))
+    (folder / "extra.csv").write_text("1")
+    slips = answered(
+        ('choice = "b"', "choice = d"),
+        ("free = ", "import jinja2", "open('extra.csv')", "free = True"),
+    )
+    problems = listed(check(python, folder, slips)[1])
+    for finding in ('Add quotes around a choice, as in "d"', "imports `jinja2`", "extra.csv"):
+        assert finding in problems
+
+
+def test_the_value_that_counts_is_named(python, folder):
+    tests = folder / "test_public.py"
+    tests.write_text(
+        f"{tests.read_text()}\n@pytest.mark.question('column')\ndef test_total(student): student.total + 1"
+    )
+    output = check(python, folder, (*answered(), *cells("total = 20")))[1]
+    assert "the value that counts for `column` is the one at its check" in listed(output, "Worth knowing")
+
+
+@pytest.mark.parametrize(("body", "state"), [("raise NotImplementedError", "is not written"), ("return x", "fails")])
+def test_the_function_at_fault_is_named(python, folder, body, state):
+    output = check(python, folder, answered(("def centre", f"def centre(x):\n    {body}")))[1]
+    assert f"This calls `centre`, which {state}" in output
+
+
+def test_slow_and_endless_code(python, folder):
+    slow = answered(
+        ("def centre", "import time\ndef centre(x):\n    time.sleep(1.4)\n    return x - x.mean()"),
+        ("def spread", "def spread(x):\n    while True: pass"),
+        ("free = ", "while True: pass", "free = True"),
+    )
+    status, output = check(python, folder, slow)
+    assert status == 1
+    for finding in ("over the time limit", "Is there an endless loop?", "Still running", "far past the time limit"):
+        assert finding in output
+
+
+def test_a_handout_ends_with_the_check_of_the_saved_notebook(python, folder):
+    (folder / "mine.ipynb").write_bytes(write_notebook(answered()))
+    last = kit().handout[-1].source
+    outputs = run(python, folder, cells("__session__ = 'course/hw/mine.ipynb'", last))
+    assert "No public test fails" in outputs[last]
+    assert "python -m autograder check" in run(python, folder, cells(last))[last]
+
+
+def test_in_colab_the_live_notebook_is_checked(python, folder):
+    """Colab itself is stood in for, by the one call that it offers."""
+    live = write_notebook(answered()).decode()
+    colab = (
+        "import json, sys, types\n"
+        f"request = lambda *args, **kwargs: {{'ipynb': json.loads({live!r})}}\n"
+        "module = types.SimpleNamespace(_message=types.SimpleNamespace(blocking_request=request))\n"
+        "sys.modules.update({'google': module, 'google.colab': module})"
+    )
+    last = kit().handout[-1].source
+    assert "No public test fails" in run(python, folder, cells(colab, last))[last]
+    command = [python, "-m", "autograder", "check", "kit.ipynb"]
+    done = subprocess.run(command, cwd=folder, env={"COLAB_RELEASE_TAG": "1"}, capture_output=True, text=True)
+    assert "check_notebook()" in done.stderr

@@ -9,16 +9,19 @@ import re
 import subprocess
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, Protocol
 
 from IPython.core.compilerop import CachingCompiler
 from IPython.core.displayhook import DisplayHook
 from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.syspathcontext import prepended_to_syspath
 from IPython.utils.text import SList
 from traitlets.config import Config
 
 from autograder.notebook.kernel import repairs
 from autograder.notebook.kernel.repairs import Repair
+from autograder.notebook.read import read_notebook
 
 _INSTALL = re.compile(r"\b(pip3?|conda|mamba|uv|apt|apt-get)\b.*\b(install|uninstall|update|add)\b")
 _DOWNLOAD = re.compile(r"\s*(wget|curl|gdown|git +clone)\b")
@@ -94,7 +97,7 @@ class Shell(InteractiveShell):
         return shell
 
     def listen(self, listener: Listener) -> None:
-        self.listener = self.compile.listener = listener
+        self.listener = _Compiler.listener = listener
 
     async def run_ast_nodes(
         self,
@@ -123,6 +126,16 @@ class Shell(InteractiveShell):
 
     def showindentationerror(self) -> None:
         self.showtraceback()
+
+    def safe_execfile_ipy(self, fname: Any, *args: Any, **kwargs: Any) -> None:
+        """`%run other.ipynb`. IPython's own reads it with nbformat, whose import takes a second."""
+        path = Path(fname).expanduser()
+        if path.suffix != ".ipynb":
+            return super().safe_execfile_ipy(fname, *args, **kwargs)  # type: ignore[no-any-return, unused-ignore]
+        with prepended_to_syspath(str(path.absolute().parent)):
+            for cell in read_notebook(path.name, path.read_bytes()):
+                if cell.kind == "code":
+                    self.run_cell(cell.source, silent=True, shell_futures=False).raise_error()
 
     def system(self, command: str) -> None:
         """`!command`. IPython's own needs a terminal."""

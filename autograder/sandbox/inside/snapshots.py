@@ -94,9 +94,9 @@ class Snapshots:
         libraries.shown.clear()
 
     def check_called(self, call: CheckCall) -> None:
+        self.tell(Checked(call))
         if self._program.at_end or call.question not in self._program.questions:
             return
-        self.tell(Checked(call))
         self._discard(call.question)
         if call == self._program.stop_at:
             self.finish(live=call.question)
