@@ -1,14 +1,14 @@
 """`autograder review`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from autograder.cli.reports import ResultsFolder
 
 
 def review(
-    folder: ResultsFolder,
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="One assignment's results, or results/ for all.")],
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port on 127.0.0.1. 0 picks a free one.")] = 0,
 ) -> None:
     """Mark written answers, override scores and regrade, in a local web page."""
