@@ -22,7 +22,8 @@ _HEADINGS = {
     "first": "first name, given name, first",
     "last": "last name, surname, family name, last",
     "group": "group, group name, team, team name",
-    "time": "submitted at, submitted, submitted on, submission time, last modified submission",
+    "time": "submitted at, submitted, submitted on, submission time, submission date, timestamp, "
+    " last modified submission",
 }
 _KINDS = {joined(heading): kind for kind, headings in _HEADINGS.items() for heading in headings.split(",")}
 _WHO_COLUMNS = ("canvas", "id", "login", "email", "name", "last")
@@ -30,7 +31,7 @@ _BLANKS = ("", "na", "none", "null", "unknown", "tbd")
 # "Participant 1001" in whatever language Moodle speaks, but not a student number like "S1001".
 _PARTICIPANT = re.compile(r"(\D{6,}|[^\x00-\x7f]+ ?)(\d+)")
 _MOODLE_WIDTH = 7
-ASSIGNMENT_NUMBER = re.compile(r"\(\d+\)\s*$")  # Canvas ends an assignment's heading with it
+ASSIGNMENT_NUMBER = re.compile(r"[(（]\d+[)）]\s*$")  # Canvas ends an assignment's heading with it
 
 Columns = dict[str, list[int]]
 
@@ -96,7 +97,7 @@ def submission_times(roster: Roster, zone: tzinfo | None) -> list[datetime | Non
 
 def points_row(table: Table) -> Row | None:
     """Canvas's row of each assignment's full marks."""
-    return next((row for row in table.rows[:6] if joined(row.cell(0)) == "pointspossible"), None)
+    return next((row for row in table.rows[:6] if "pointspossible" in map(joined, row.cells)), None)
 
 
 def _header_score(cells: Sequence[str]) -> int:

@@ -138,7 +138,10 @@ def _moodle_maximum(sheet: Roster) -> int | None:
 def _stated_full_marks(sheet: Roster, column: int) -> str:
     if row := points_row(sheet.table):
         return row.cell(column)
-    return sheet.members[0].rows[0].cell(column + 1) if sheet.platform == "moodle" else ""
+    if sheet.platform != "moodle":
+        return ""
+    headings = [joined(cell) for cell in sheet.table.header.cells]
+    return sheet.members[0].rows[0].cell(headings.index("maximumgrade") if "maximumgrade" in headings else column + 1)
 
 
 def _value(cell: str) -> float:
