@@ -2,20 +2,21 @@
 
 from typing import Literal
 
-from pydantic import AwareDatetime, Field
+from pydantic import AwareDatetime
 
 from autograder.results import Note, Record
 
 # Each is a namespace of its own: an id is only ever compared with one of the same kind.
-ID_KINDS = ("canvas", "moodle", "id", "login", "email")
+ID_KINDS = ("canvas", "moodle", "brightspace", "id", "login", "email")
 
-Layout = Literal["files", "canvas", "moodle", "gradescope", "nbgrader", "roster"]
+Layout = Literal["files", "canvas", "moodle", "blackboard", "brightspace", "gradescope", "nbgrader", "roster"]
 
 
 class Person(Record):
     name: str = ""
     canvas: str = ""  # Canvas's user id
     moodle: str = ""  # Moodle's participant number, which is new for each assignment
+    brightspace: str = ""  # Brightspace's user id, which only its downloads have
     id: str = ""  # the school's student id
     login: str = ""
     email: str = ""
@@ -26,7 +27,7 @@ class Person(Record):
 
     @property
     def shown_id(self) -> str:
-        return self.canvas or self.moodle or self.id or self.login
+        return self.canvas or self.moodle or self.id or self.login or self.brightspace
 
     def filled_from(self, other: "Person") -> "Person":
         """With the other's ids of the kinds that this one lacks."""
@@ -78,7 +79,6 @@ class Identity(Record):
 
 
 class Submission(Record):
-    identity: Identity | None = Field(default=None, exclude=True)
     filename: str = ""
     content: bytes = b""  # the notebook, its .py export, or the file that could not be read
     files: dict[str, bytes] = {}  # helper modules and further notebooks, by safe relative path

@@ -3,21 +3,22 @@
 import json
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 from itertools import islice
 from pathlib import Path
 
 from autograder.course.deadline import Deadline
-from autograder.course.term import Course
 from autograder.errors import UserError, listed
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.changes import Extension
+from autograder.gradebook.database import FILENAME
 from autograder.gradebook.people import ROSTER, enrolled, store_people, stored_people
 from autograder.gradebook.register import arrange, note_absent, set_aside_misread
 from autograder.gradebook.roll import PERSON
 from autograder.gradebook.store import Gradebook
 from autograder.intake.find import Intake
+from autograder.people.link import lasting
 from autograder.people.roster import Roster, read_roster, submission_times
 
 _LAYOUTS = "layouts"
@@ -31,17 +32,22 @@ class GivenRoster:
     is_default: bool  # it is course.toml's
 
 
-def read_given_roster(path: Path, course: Course | None, deadline: Deadline | None, zone: tzinfo | None) -> GivenRoster:
+def read_given_roster(
+    path: Path, is_default: bool, out: Path, deadline: Deadline | None, zone: tzinfo | None
+) -> GivenRoster:
     roster = read_roster(path)
-    is_default = bool(course and course.roster and course.roster.resolve() == path.resolve())
-    if roster.time_column is None:
-        return GivenRoster(roster, None, is_default)
+    others = [each for each in out.resolve().parent.glob(f"*/{FILENAME}") if each.parent != out.resolve()]
+    if is_default and others:
+        # Nothing says which assignment its times and Moodle's numbers are about.
+        members = tuple(replace(each, person=lasting(each.person)) for each in roster.members)
+        return GivenRoster(replace(roster, members=members), None, is_default)
+    times = None
     try:
-        return GivenRoster(roster, submission_times(roster, zone), is_default)
+        times = None if roster.time_column is None else submission_times(roster, zone)
     except UserError:
-        if deadline:
+        if deadline:  # with none, a time changes no grade
             raise
-        return GivenRoster(roster, None, is_default)  # with no deadline, a time changes no grade
+    return GivenRoster(roster, times, is_default)
 
 
 def layouts_for(book: Gradebook | None, paths: Sequence[Path], layout: str | None) -> dict[Path, str]:
@@ -87,7 +93,7 @@ def _enrol(book: Gradebook, given: GivenRoster) -> list[str]:
     before = stored_people(book.database)
     after = enrolled(before, given.roster, given.times)
     store_people(book.database, after)
-    book.set_setting(ROSTER, "" if given.is_default else given.roster.table.path.name)
+    book.set_setting(ROSTER, "" if given.is_default else str(given.roster.table.path.resolve()))
     extended = book.changes_by_subject(Extension)
     left = [old for old, new in zip(before, after, strict=False) if old.current and not new.current]
     if lost := [each.label for each in left if f"{PERSON}{each.number}" in extended]:

@@ -68,7 +68,7 @@ def grade_class(
         # Nothing is written until the roster and the submissions have been found sound.
         earlier = stack.enter_context(Gradebook.open(out)) if (out / FILENAME).is_file() else None
         roster_path = _roster_path(options, course, earlier)
-        roster = read_given_roster(roster_path, course, deadline, zone) if roster_path else None
+        roster = read_given_roster(roster_path, not options.roster, out, deadline, zone) if roster_path else None
         layouts = layouts_for(earlier, paths, options.layout)
         intake = stack.enter_context(find_submissions(paths, assignment, private, layouts, zone))
 
@@ -152,10 +152,12 @@ def _source_of(book: Gradebook) -> Path:
 
 
 def _roster_path(options: Options, course: Course | None, book: Gradebook | None) -> Path | None:
-    """A roster that was given for this assignment stays in force, in place of the course's."""
-    if options.roster or options.no_roster or (book and book.setting(ROSTER)):
+    """Another roster that was given for this assignment stays in force, in place of the course's."""
+    default = course.roster if course else None
+    given_before = book.setting(ROSTER) if book else ""
+    if options.roster or options.no_roster:
         return options.roster
-    return course.roster if course else None
+    return default if default and given_before in ("", str(default.resolve())) else None
 
 
 def _private_files(course: Course | None) -> list[Path]:

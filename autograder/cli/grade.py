@@ -17,6 +17,8 @@ _LAYOUT_NAMES = {
     "files": "a file, folder or zip for each student",
     "canvas": "Canvas",
     "moodle": "Moodle",
+    "blackboard": "Blackboard",
+    "brightspace": "Brightspace",
     "gradescope": "Gradescope",
     "nbgrader": "nbgrader",
 }
@@ -29,6 +31,8 @@ class Layout(StrEnum):
     single = "single"
     canvas = "canvas"
     moodle = "moodle"
+    blackboard = "blackboard"
+    brightspace = "brightspace"
     gradescope = "gradescope"
     nbgrader = "nbgrader"
 

@@ -5,7 +5,9 @@ from typing import Annotated
 
 import typer
 
-ResultsFolder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder that `autograder grade` wrote, such as results/NAME.")]
+ResultsFolder = Annotated[
+    Path, typer.Argument(metavar="DIR", help="The folder that `autograder grade` wrote, such as results/NAME.")
+]
 
 
 def reports(

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 
-
 def review(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="One assignment's results, or results/ for all.")],
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port on 127.0.0.1. 0 picks a free one.")] = 0,

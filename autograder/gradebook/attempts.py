@@ -137,6 +137,11 @@ class Attempts:
             files, attachments = (self._files(attempt, attached) for attached in (False, True))
             return Submission(content=content, files=files, attachments=attachments, **rest)
 
+    def origin(self, attempt: int) -> str:
+        """Where the file that was graded lay."""
+        with self._database.explained():
+            return json.loads(self._column("submission FROM work WHERE attempt", attempt))["origin"]
+
     def result(self, attempt: int) -> Result:
         with self._database.explained():
             return Result.model_validate_json(self._column("result FROM results WHERE attempt", attempt))

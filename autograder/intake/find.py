@@ -14,6 +14,8 @@ from autograder.errors import UserError, listed
 from autograder.intake.choose import Chooser
 from autograder.intake.claim import Claim
 from autograder.intake.contents import Contents
+from autograder.intake.downloads import Downloads
+from autograder.intake.kinds import is_script
 from autograder.intake.layout import Splitter
 from autograder.intake.likeness import Handout
 from autograder.intake.tree import Archives, Node, scan
@@ -46,13 +48,17 @@ def find_submissions(
     """What is found can be loaded, from one thread, until the block ends. Nothing is unpacked to disk."""
     handout = Handout(assignment.handout)
     with closing(Archives()) as archives:
-        contents = Contents(archives, handout, Vocabulary(assignment.name, assignment.config.title))
-        splitter = Splitter(assignment, contents, zone)
+        contents, vocabulary = Contents(archives, handout), Vocabulary(assignment.name, assignment.config.title)
         unique: dict[str, Claim] = {}  # a file may be given both by itself and in its folder
-        for layout, roots in _roots(paths, ignore, layouts or {}).items():
-            unique |= {claim.receipt.origin: claim for claim in splitter.split(roots, layout)}
-        claims = list(unique.values())
-        warnings = _warnings(splitter)
+        absent: list[Sender] = []
+        passed_over: list[Node] = []
+        for layout, roots in _roots(paths, assignment.name, ignore, layouts or {}).items():
+            downloads = Downloads(layout, assignment.name, vocabulary, zone)
+            splitter = Splitter(layout, contents, downloads, vocabulary)
+            unique |= {claim.receipt.origin: claim for claim in splitter.split(roots)}
+            absent += downloads.absent
+            passed_over += splitter.passed_over
+        claims, warnings = list(unique.values()), _warnings(passed_over)
         if not claims:
             raise UserError(
                 f"There are no submissions in {listed([str(path) for path in paths])}. "
@@ -61,7 +67,7 @@ def find_submissions(
         chooser = Chooser(assignment, archives, handout)
         claims.sort(key=lambda claim: (claim.receipt.senders[0].label, claim.receipt.origin))
         found = [Found(claim.receipt, claim.folder, partial(chooser.load, claim)) for claim in claims]
-        yield Intake(found, splitter.absent, warnings)
+        yield Intake(found, absent, warnings)
 
 
 def one_submission(path: Path, assignment: Assignment) -> Submission:
@@ -74,23 +80,27 @@ def one_submission(path: Path, assignment: Assignment) -> Submission:
         return Chooser(assignment, archives, Handout(assignment.handout)).load(Claim(receipt, "", (root,)))
 
 
-def _roots(paths: Sequence[Path], ignore: Sequence[Path], layouts: Mapping[Path, str]) -> dict[str, list[Node]]:
+def _roots(
+    paths: Sequence[Path], assignment: str, ignore: Sequence[Path], layouts: Mapping[Path, str]
+) -> dict[str, list[Node]]:
     """The trees at these paths, by their layout."""
     ignored = frozenset(os.path.realpath(path) for path in ignore)
     roots = defaultdict(list)
     for real, path in {os.path.realpath(path): path for path in paths}.items():
         if not (path.is_file() or path.is_dir()):
             raise UserError(f"There is no file or folder at {path}. Check the path to the submissions.")
+        if path.name == assignment and (path / "timestamp.txt").is_file():
+            path = Path(os.path.normpath(path / ".."))  # in nbgrader's tree, the folder above names the student
         if real not in ignored:
             roots[layouts.get(path, "auto")].append(scan(path, ignored))
     return roots
 
 
-def _warnings(splitter: Splitter) -> list[str]:
+def _warnings(nodes: list[Node]) -> list[str]:
     warnings = []
-    if passed_over := [node.origin for node in splitter.passed_over]:
+    if passed_over := [node.origin for node in nodes if not is_script(node.name)]:
         warnings.append(f"Passed over, since it is not a notebook: {listed(passed_over)}.")
-    if modules := [file.origin for file in splitter.modules]:
+    if modules := [node.origin for node in nodes if is_script(node.name)]:
         warnings.append(
             f"Not graded, since it doesn't look like this assignment: {listed(modules)}. "
             "Notebooks beside it can import it. If it is a student's work, put it in a folder with their name."

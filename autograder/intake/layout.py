@@ -1,44 +1,39 @@
 """Splits what staff point at into students: in a class's folder, each item is one student's."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import tzinfo
-from pathlib import Path
 
-from autograder.course.assignment import Assignment
-from autograder.errors import UserError, listed
-from autograder.intake import downloads, kinds
+from autograder.intake import kinds
+from autograder.intake.choose import Found
 from autograder.intake.claim import Claim
-from autograder.intake.contents import Contents
-from autograder.intake.downloads import GRADESCOPE_METADATA, NBGRADER_TIME
+from autograder.intake.contents import Contents, is_huge
+from autograder.intake.downloads import Downloads
 from autograder.intake.tree import File, Folder, Node
 from autograder.people.names import Vocabulary
-from autograder.people.senders import Upload, canvas_upload, moodle_upload
 from autograder.submission import Receipt, Sender
+
+_UNSURE = (
+    "It lies in {}, which may be one student's folder. If that holds several students' work, "
+    "give it to `grade` by itself. If it is one student's, add `--layout folders`."
+)
 
 
 class Splitter:
-    def __init__(self, assignment: Assignment, contents: Contents, zone: tzinfo | None) -> None:
-        self.absent: list[Sender] = []  # in nbgrader's tree, but with nothing for this assignment
+    def __init__(self, layout: str, contents: Contents, downloads: Downloads, vocabulary: Vocabulary) -> None:
         self.passed_over: list[Node] = []
-        self.modules: list[File] = []
-        self._name = assignment.name
-        self._contents = contents
-        self._zone = zone
-        self._vocabulary = Vocabulary(assignment.name, assignment.config.title)
-        self._layout = "auto"
-
-    def split(self, roots: Sequence[Node], layout: str) -> Iterator[Claim]:
-        """Takes the paths of one command. Those that lie side by side are read as their folder would be."""
         self._layout = layout
+        self._contents = contents
+        self._downloads = downloads
+        self._vocabulary = vocabulary
+
+    def split(self, roots: Sequence[Node]) -> Iterator[Claim]:
+        """Takes the paths of one command. Those that lie side by side are read as their folder would be."""
         loose: dict[str, list[Node]] = defaultdict(list)
         for root in roots:
             inside = self._contents.inside(root)
-            if inside and root.name == self._name and inside.child(NBGRADER_TIME):
-                student = Path(root.origin).absolute().parent
-                yield downloads.nbgrader(student.name, inside, str(student.parent), self._zone)
-            elif inside and self._is_given_class(root, inside):
+            if inside and not self._downloads.is_one_students(root) and self._is_class(inside, given=root):
                 yield from self._split(inside)
             else:
                 loose[root.origin.rpartition("/")[0]].append(root)
@@ -46,24 +41,8 @@ class Splitter:
             yield from self._split(Folder("", origin, nodes), given=True)
 
     def _split(self, folder: Folder, given: bool = False) -> Iterator[Claim]:
-        """`given` means that staff named each item, so none is a class or is passed over."""
-        if self._allows("nbgrader") and folder.child("source") and (tree := folder.child("submitted")):
-            folder = self._contents.inside(tree) or folder
-        items = folder.children
-        metadata = folder.child(GRADESCOPE_METADATA)
-        if self._allows("gradescope") and isinstance(metadata, File):
-            claims = list(downloads.gradescope(folder, metadata, self._zone))
-            taken = {metadata.origin, *(claim.receipt.origin for claim in claims)}
-            items = [item for item in items if item.origin not in taken]
-            yield from claims
-        uploads = {item: upload for item in items if (upload := self._upload(item))}
-        yield from downloads.uploaded([(upload, item) for item, upload in uploads.items()], folder)
-        students = [item for item in items if isinstance(item, Folder) and self._is_nbgrader(item, folder)]
-        yield from self._nbgrader(students, folder)
-        taken_items = {*uploads, *students}
-        yield from self._plain([item for item in items if item not in taken_items], folder, given)
-
-    def _plain(self, items: list[Node], folder: Folder, given: bool) -> Iterator[Claim]:
+        """`given` means that staff named each item, so none is a class."""
+        claims, items = self._downloads.take(folder)
         students: dict[str, list[Node]] = defaultdict(list)
         classes, others = [], []
         for item in items:
@@ -74,98 +53,48 @@ class Splitter:
                 students[item.name if isinstance(item, Folder) else kinds.stem(item.name)].append(item)
             else:
                 others.append(item)
-        modules = tuple(item for item in others if isinstance(item, File) and kinds.is_script(item.name))
-        self.modules += modules
         for item in others:
-            if kinds.is_attachment(item.name) and kinds.stem(item.name) in students:
-                students[kinds.stem(item.name)].append(item)
-            elif item not in modules:
-                self.passed_over.append(item)
+            is_theirs = kinds.is_attachment(item.name) and kinds.stem(item.name) in students
+            (students[kinds.stem(item.name)] if is_theirs else self.passed_over).append(item)
+        modules = tuple(item for item in others if isinstance(item, File) and kinds.is_script(item.name))
         for name, nodes in students.items():
             receipt = Receipt(senders=(Sender(label=name),), origin=nodes[0].origin)
-            yield Claim(receipt, folder.origin, tuple(nodes), modules)
-        # Among students' own items, it may be one of theirs, with files named after classmates.
-        among_students = self._layout == "auto" and len(classes) + len(others) < len(folder.children)
+            claims.append(Claim(receipt, folder.origin, tuple(nodes), modules))
+        yield from claims
         for inner in classes:
-            unsure = among_students and not self._vocabulary.is_class(kinds.stem(inner.name))
-            yield from map(_doubted, self._split(inner)) if unsure else self._split(inner)
+            # Among students' own items, it may be one of theirs, with files named after classmates.
+            is_sure = not claims or self._layout != "auto" or self._vocabulary.is_class(kinds.stem(inner.name))
+            yield from self._split(inner) if is_sure else map(_doubted, self._split(inner))
 
-    def _nbgrader(self, students: list[Folder], folder: Folder) -> Iterator[Claim]:
-        work = {student.name: student.child(self._name) for student in students}
-        if students and not any(work.values()):
-            there = sorted({child.name for student in students for child in student.children})
-            raise UserError(
-                f"No student in {folder.origin} has a folder named {self._name}; they have {listed(there)}. "
-                "Check that you named the right assignment."
-            )
-        for student, found in work.items():
-            if isinstance(found, Folder):
-                yield downloads.nbgrader(student, found, folder.origin, self._zone)
-            else:
-                self.absent.append(downloads.nbgrader_sender(student))
-
-    def _allows(self, layout: str) -> bool:
-        return self._layout in ("auto", layout)
-
-    def _upload(self, item: Node) -> Upload | None:
-        if self._allows("moodle") and (upload := moodle_upload(item.name)):
-            return upload
-        upload = canvas_upload(item.name, self._vocabulary if self._layout == "auto" else None)
-        # Canvas sends only files, though staff may have unpacked a student's zip.
-        if upload and self._allows("canvas") and not (isinstance(item, Folder) and self._is_class(item)):
-            return upload
-        return None
-
-    def _is_nbgrader(self, student: Folder, parent: Folder) -> bool:
-        """Whether it is one student's folder of assignments."""
-        assignments = [child for child in student.children if isinstance(child, Folder)]
-        if not self._allows("nbgrader") or any(kinds.may_hold_work(child.name) for child in student.children):
-            return False
-        in_tree = self._layout == "nbgrader" or kinds.stem(parent.name) == "submitted"
-        has_ours = in_tree and any(isinstance(each, Folder) and each.child(self._name) for each in parent.children)
-        return has_ours or any(assignment.child(NBGRADER_TIME) for assignment in assignments)
-
-    def _is_download(self, folder: Folder) -> bool:
-        """Whether most of it is a platform's. One file with a classmate's name is not enough."""
-        work = [item for item in folder.children if isinstance(item, Folder) or kinds.may_hold_work(item.name)]
-        if self._allows("gradescope") and folder.child(GRADESCOPE_METADATA):
+    def _is_class(self, folder: Folder, given: Node | None = None) -> bool:
+        """Whether a folder or zip holds several students' work."""
+        if self._layout in ("files", "folders", "single") or (given and self._layout != "auto"):
+            return self._layout == "files" or (given is not None and self._layout != "single")
+        name, work = kinds.stem(folder.name), self._contents.work_in(folder)
+        if self._downloads.is_download(folder, work):
             return True
-        if self._allows("nbgrader") and folder.child("source") and folder.child("submitted"):
-            return True
-        ours = [
-            item for item in work if self._upload(item) or isinstance(item, Folder) and self._is_nbgrader(item, folder)
-        ]
-        if not ours and len(work) == 1 and isinstance(work[0], Folder):
-            return self._is_download(work[0])
-        return 2 * len(ours) > len(work)
+        if self._vocabulary.is_class(name):
+            return isinstance(given, Folder) or bool(self._owners(work, name))
+        on_top = [kinds.stem(file.name) for parts, file in work if len(parts) == 1]
+        if isinstance(given, Folder):
+            named_after_homework = all(self._vocabulary.is_homework(each, name) for each in on_top)
+            return len(work) == 0 or bool(self._owners(work, name)) or not named_after_homework or self._count(work) > 1
+        if not all(self._vocabulary.personal(each) for each in on_top):
+            return False  # a notebook with an ordinary name, such as hw1.ipynb, is its owner's
+        if not given and len(work) > 1:
+            work = [] if is_huge(folder) else [each for each in work if self._contents.is_attempt(each[1])]
+        # One folder around everything says nothing about how many students are in it.
+        around = os.path.commonprefix([parts[:-1] for parts, _ in work])
+        return len(self._owners([(parts[len(around) :], file) for parts, file in work], " ".join([name, *around]))) > 1
 
-    def _is_class(self, folder: Folder) -> bool:
-        """Whether a folder or zip inside a class holds several students' work."""
-        if self._layout in ("files", "folders"):
-            return self._layout == "files"
-        if self._is_download(folder):
-            return True
-        if self._vocabulary.is_class(kinds.stem(folder.name)):
-            return bool(self._contents.owners(folder))
-        return self._contents.holds_several_attempts(folder)
+    def _owners(self, work: list[Found], above: str) -> set[str]:
+        """On each file's path, the first name that could be a student's."""
+        paths = ([self._vocabulary.personal(kinds.stem(part), above) for part in parts] for parts, _ in work)
+        return {next(filter(None, names)) for names in paths if any(names)}
 
-    def _is_given_class(self, root: Node, inside: Folder) -> bool:
-        """What staff give is a class, unless it can only be one student's work."""
-        if self._layout != "auto":
-            return self._layout != "single"
-        if self._upload(root) or self._is_nbgrader(inside, Folder("", "")):
-            return False
-        if self._is_class(inside):
-            return True
-        owners = self._contents.owners(inside)
-        if isinstance(root, File):
-            return len(owners) > 1 and not self._contents.has_ordinary_notebook(inside)
-        return bool(owners) or self._vocabulary.is_class(root.name) or not self._contents.is_one_attempt(inside)
+    def _count(self, work: list[Found]) -> int:
+        return sum(self._contents.is_attempt(file) for _, file in work)
 
 
 def _doubted(claim: Claim) -> Claim:
-    doubt = (
-        f"It lies in {claim.folder}, which may be one student's folder. If that holds several students' work, "
-        "give it to `grade` by itself. If it is one student's, add `--layout folders`."
-    )
-    return replace(claim, receipt=claim.receipt.model_copy(update={"doubt": doubt}))
+    return replace(claim, receipt=claim.receipt.model_copy(update={"doubt": _UNSURE.format(claim.folder)}))

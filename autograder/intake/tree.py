@@ -76,6 +76,14 @@ def walk(nodes: Sequence[Node], above: Parts = ()) -> Iterator[tuple[Parts, File
             yield (*above, node.name), node
 
 
+def first_line(file: File) -> str:
+    """Of a platform's small record. It is empty if the file can't be read."""
+    try:
+        return file.read()[:1000].decode("utf-8-sig", errors="replace").strip().partition("\n")[0].strip()
+    except Unreadable:
+        return ""
+
+
 def scan(path: Path, ignore: frozenset[str]) -> Node:
     """The tree at a path that staff named, which may itself be a link. `ignore` holds real paths."""
     name, origin = _text(Path(os.path.abspath(path)).name), _text(str(path))

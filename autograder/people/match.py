@@ -11,6 +11,7 @@ from autograder.people.roster import Member, same_id
 from autograder.submission import Person, Sender
 
 MAX_FILE_WORDS = 40
+_PLATFORM_IDS = ("canvas", "moodle", "brightspace")
 
 Who = frozenset[int]  # places in the list: one person, or a group's members
 
@@ -74,7 +75,7 @@ class Matcher:
         agreeing = {place for place in holders if _agrees(sender, self._people[place])}
         # A group's download has the group's name, with one member's id.
         groups = self._groups_named(name) or self._groups_named(joined(sender.label))
-        if groups and not agreeing and sender.layout in ("canvas", "moodle"):
+        if groups and not agreeing and sender.layout not in ("gradescope", "roster"):
             return _the_one(groups)
         if len(holders) == 1 and agreeing:
             return Match(owners=frozenset(holders))
@@ -118,7 +119,7 @@ class Matcher:
                 yield _Mention(span, group, exact=True)
             holders = self._ids.get(text.lstrip("0"), [])
             # Students name files with ids that they know, which a platform's own numbers are not.
-            known = [(place, value) for place, kind, value in holders if kind not in ("canvas", "moodle")]
+            known = [(place, value) for place, kind, value in holders if kind not in _PLATFORM_IDS]
             is_number = len(run) == 1 and text.isdigit()
             is_id = len(text) > 4 if is_number else not self._name_words.issuperset(run)
             for place, value in known:

@@ -1,4 +1,4 @@
-"""The people on a roster, or on a grade sheet from Canvas, Moodle or Gradescope."""
+"""The people on a roster, or on a grade sheet from a platform."""
 
 import re
 from collections.abc import Sequence
@@ -15,13 +15,14 @@ from autograder.times import UnclearTime, column_is_day_first, read_time
 # For each kind of column, its headings, the most telling first.
 _HEADINGS = {
     "canvas": "canvas user id, canvas id",
-    "id": "sis user id, student id, sid, student number, student no, id number, id, user id, identifier",
+    "id": "sis user id, org defined id, student id, sid, student number, student no, id number, "
+    "id, user id, identifier",
     "login": "username, user name, user, login, login id, sis login id, netid",
     "email": "email, email address, student email, mail",
     "name": "name, full name, student name, student",
     "first": "first name, given name, first",
     "last": "last name, surname, family name, last",
-    "group": "group, group name, team, team name",
+    "group": "group, group name, team, team name, gruppe, groupe, grupo, gruppo, groep",
     "time": "submitted at, submitted, submitted on, submission time, submission date, timestamp, "
     " last modified submission",
 }
@@ -32,6 +33,8 @@ _BLANKS = ("", "na", "none", "null", "unknown", "tbd")
 _PARTICIPANT = re.compile(r"(\D{6,}|[^\x00-\x7f]+ ?)(\d+)")
 _MOODLE_WIDTH = 7
 ASSIGNMENT_NUMBER = re.compile(r"[(（]\d+[)）]\s*$")  # Canvas ends an assignment's heading with it
+BLACKBOARD_POINTS = re.compile(r"\s*\[[^\]:]*:\D*(\d[\d.,]*)[^\]]*\]\s*\|\d+$")  # "[Total Pts: 100 Score] |1720428"
+NUMBER = re.compile(r"-?\d+([.,]\d+)?")
 
 Columns = dict[str, list[int]]
 
@@ -47,10 +50,11 @@ class Member:
 @dataclass(frozen=True)
 class Roster:
     table: Table
-    platform: str  # "canvas", "moodle", or empty for any other list
+    platform: str  # "canvas", "moodle", "blackboard", "brightspace", or empty for any other list
     members: tuple[Member, ...]
     time_column: int | None
     has_groups: bool
+    who_columns: frozenset[int]  # those that say who a row is about
 
 
 def same_id(first: str, second: str) -> bool:
@@ -65,7 +69,7 @@ def read_roster(path: Path) -> Roster:
     columns = _columns(table)
     rows = [row for row in table.rows if any(map(str.strip, row.cells)) and row.cells != table.header.cells]
     platform = _platform(table, columns, rows)
-    if platform:
+    if platform in ("canvas", "moodle"):
         # "Points Possible" and the row of posting policies have no id.
         rows = [row for row in rows if re.search(r"\d", row.cell(columns[platform][0]))]
     elif not any(columns[kind] for kind in _WHO_COLUMNS):
@@ -79,7 +83,8 @@ def read_roster(path: Path) -> Roster:
     members = _listed_once(path, [_member(path, row, columns) for row in rows])
     if not members:
         raise UserError(f"{path} lists no students below its header on line {table.header.line}.")
-    return Roster(table, platform, members, next(iter(columns["time"]), None), bool(columns["group"]))
+    who_columns = frozenset(at for kind in (*_WHO_COLUMNS, "first", "moodle") for at in columns[kind])
+    return Roster(table, platform, members, next(iter(columns["time"]), None), bool(columns["group"]), who_columns)
 
 
 def submission_times(roster: Roster, zone: tzinfo | None) -> list[datetime | None]:
@@ -100,10 +105,18 @@ def points_row(table: Table) -> Row | None:
     return next((row for row in table.rows[:6] if "pointspossible" in map(joined, row.cells)), None)
 
 
+def moodle_maximum(rows: Sequence[Row]) -> int | None:
+    """In any language, the maximum grade is one number all the way down, and the grade stands before it."""
+    columns = [{row.cell(at) for row in rows} for at in range(len(rows[0].cells))]
+    uniform = [at for at, cells in enumerate(columns) if len(cells) == 1 and NUMBER.fullmatch(min(cells))]
+    found = [at for at in uniform if at > 1 and all(not cell or NUMBER.fullmatch(cell) for cell in columns[at - 1])]
+    return found[-1] if found else None
+
+
 def _header_score(cells: Sequence[str]) -> int:
     if any("@" in cell or cell.strip().isdigit() for cell in cells[:3]):
         return 0
-    known = sum(joined(cell) in _KINDS for cell in cells)
+    known = sum(joined(cell) in _KINDS or bool(BLACKBOARD_POINTS.search(cell)) for cell in cells)
     # A translated Moodle worksheet has no heading that we know, but is wider than any title above it.
     return known + (sum(bool(cell.strip()) for cell in cells) >= _MOODLE_WIDTH)
 
@@ -118,6 +131,13 @@ def _columns(table: Table) -> Columns:
 def _platform(table: Table, columns: Columns, rows: list[Row]) -> str:
     """Also moves the platform's own ids out of the column of student ids."""
     headings = [joined(cell) for cell in table.header.cells]
+    if "endoflineindicator" in headings or "orgdefinedid" in headings:
+        return "brightspace"
+    if any(BLACKBOARD_POINTS.search(cell) for cell in table.header.cells):
+        # Its first four columns are always these, whatever language their headings are in.
+        if not columns["login"]:
+            columns.update(last=[0], first=[1], login=[2], id=[3])
+        return "blackboard"
     numbered = any(ASSIGNMENT_NUMBER.search(cell) for cell in table.header.cells)
     canvas_only = numbered or points_row(table) or {"sisloginid", "sisuserid"} & set(headings)
     if "id" in headings and {"student", "lastname"} & set(headings) and canvas_only:
@@ -125,12 +145,22 @@ def _platform(table: Table, columns: Columns, rows: list[Row]) -> str:
     elif (identifier := _moodle_identifier(headings, rows)) is not None:
         platform, column = "moodle", identifier
         if "identifier" not in headings and not columns["name"]:
-            columns["name"] = [identifier + 1]
+            _translated_worksheet(columns, rows, identifier)
     else:
         return ""
     columns[platform] = [column]
     columns["id"] = [at for at in columns["id"] if at != column]
     return platform
+
+
+def _translated_worksheet(columns: Columns, rows: list[Row], identifier: int) -> None:
+    """In any language: the name, the email, the status, any group, and then the grade."""
+    columns["name"] = [identifier + 1]
+    before_grade = range(identifier + 2, (moodle_maximum(rows) or 0) - 1)
+    emails = [at for at in before_grade if all("@" in row.cell(at) for row in rows)]
+    columns["email"] = columns["email"] or emails
+    others = [at for at in before_grade if at not in emails]
+    columns["group"] = columns["group"] or others[1:][-1:]
 
 
 def _moodle_identifier(headings: list[str], rows: list[Row]) -> int | None:
@@ -171,6 +201,7 @@ def _as_typed(path: Path, row: Row, cell: str) -> str:
             f"{path}, line {row.line}: a spreadsheet has rounded an id to {cell}. "
             "Use the file as it was downloaded, or format that column as text."
         )
+    cell = cell.removeprefix("#")  # Brightspace puts it before every id
     number = re.fullmatch(r"""(?:'|=")?(\d+)(?:[.,]00?|")?""", cell)
     return number[1] if number else cell
 

@@ -1,4 +1,4 @@
-"""Reads the sender out of the names that Canvas and Moodle give to files."""
+"""Reads the sender out of the names that platforms give to files."""
 
 import re
 from dataclasses import dataclass
@@ -13,6 +13,15 @@ _CANVAS = re.compile(
     r"(?:(?P<order>[1-9]\d*)_(?P<file>.+)|(?P<page>(?:text|link)\.html))"
 )
 _MOODLE = re.compile(r"(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
+_BLACKBOARD = re.compile(
+    r"(?P<prefix>.+?_.+?)_attempt_(?P<day>\d{4}-\d\d-\d\d)-(?P<clock>\d\d-\d\d-\d\d)(?:_(?P<file>.+)|\.txt)"
+)
+# A group's folder names the group, and then the member who submitted. The date follows the site's language.
+_BRIGHTSPACE = re.compile(
+    r"(?P<id>\d+)-\d+ - (?P<name>.+?)(?: - .+?)?? - "
+    r"(?P<day>(?:(?! - ).)*\d{4}(?:(?! - ).)*?) (?P<hour>\d\d?)[_.]?(?P<minute>\d\d)(?P<half>\s?[AaPp]\.?[Mm]\.?)?"
+    r"(?: - (?P<file>.+))?"
+)
 
 
 @dataclass(frozen=True)
@@ -21,6 +30,7 @@ class Upload:
     filename: str  # as the student named it; empty for a folder
     order: int | None = None
     late: bool = False
+    stamp: str = ""  # its time, which also tells one attempt's files from another's
 
 
 def sender_of(person: Person, layout: Layout) -> Sender:
@@ -50,6 +60,24 @@ def canvas_upload(name: str, vocabulary: Vocabulary | None = None) -> Upload | N
     return Upload(sender_of(person, "canvas"), found["file"] or found["page"], order, bool(found["late"]))
 
 
+def blackboard_upload(name: str) -> Upload | None:
+    """The sender's label is still TITLE_USERNAME, since both may have underscores. A receipt has no filename."""
+    found = _BLACKBOARD.fullmatch(name)
+    if found is None:
+        return None
+    stamp = f"{found['day']} {found['clock'].replace('-', ':')}"
+    return Upload(Sender(label=found["prefix"], layout="blackboard"), found["file"] or "", stamp=stamp)
+
+
+def brightspace_upload(name: str) -> Upload | None:
+    found = _BRIGHTSPACE.fullmatch(name)
+    if found is None:
+        return None
+    stamp = f"{found['day']} {found['hour']}:{found['minute']}{found['half'] or ''}"
+    person = Person(name=found["name"], brightspace=found["id"])
+    return Upload(sender_of(person, "brightspace"), found["file"] or "", stamp=stamp)
+
+
 def before_canvas(name: str) -> str:
-    """A file's name without the "-1" that Canvas adds when it is uploaded again."""
-    return re.sub(r"-\d{1,3}(?=\.)", "", name)
+    """A file's name without what Canvas adds when it is uploaded again: "-1", or in the end a UUID."""
+    return re.sub(r"-(\d{1,3}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.)", "", name)

@@ -4,7 +4,7 @@ import codecs
 import csv
 import io
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,20 +41,28 @@ class Table:
     encoding: str
     mark: bytes
 
-    def with_cells(self, changes: Mapping[int, Mapping[int, str]]) -> bytes:
-        """The file with new values, by line and column. Every other byte stays as it is."""
-        rows = (*self.above, self.header, *self.rows)
-        text = "".join(self._edited(row, changes[row.line]) if row.line in changes else row.text for row in rows)
+    def with_cells(
+        self, changes: Mapping[int, Mapping[int, str]], lines: Container[int] | None, columns: Container[int] | None
+    ) -> bytes:
+        """The file with new values, by line and column, and with only these lines and columns (None for all).
+
+        Every other byte stays as it is.
+        """
+        rows = [row for row in (*self.above, self.header, *self.rows) if lines is None or row.line in lines]
+        text = "".join(self._edited(row, changes.get(row.line, {}), columns) for row in rows)
         return self.mark + text.encode(self.encoding, errors="replace")
 
-    def _edited(self, row: Row, changes: Mapping[int, str]) -> str:
-        body = row.text.rstrip("\r\n")
-        fields = re.findall(rf'((?: *"(?:[^"]|"")*")?[^{self.delimiter}]*){self.delimiter}', body + self.delimiter)
+    def _edited(self, row: Row, changes: Mapping[int, str], columns: Container[int] | None) -> str:
+        if not changes and columns is None:
+            return row.text
+        body, separator = row.text.rstrip("\r\n"), re.escape(self.delimiter)
+        fields = re.findall(rf'((?: *"(?:[^"]|"")*")?[^{separator}]*){separator}', body + self.delimiter)
         fields += [""] * (max(changes, default=0) + 1 - len(fields))
         for column, value in changes.items():
-            quoted = fields[column].startswith('"') or re.search(f'["\r\n{self.delimiter}]', value)
+            quoted = fields[column].startswith('"') or re.search(f'["\r\n{separator}]', value)
             fields[column] = '"' + value.replace('"', '""') + '"' if quoted else value
-        return self.delimiter.join(fields) + row.text[len(body) :]
+        kept = [field for column, field in enumerate(fields) if columns is None or column in columns]
+        return self.delimiter.join(kept) + row.text[len(body) :]
 
 
 def read_table(path: Path, header_score: HeaderScore) -> Table:

@@ -1,6 +1,6 @@
 """Sends grades back to the platform: the filled sheet and the feedback zip."""
 
-from collections import defaultdict
+import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -16,8 +16,17 @@ from autograder.people.link import link
 from autograder.people.match import Match
 from autograder.people.names import Vocabulary
 from autograder.people.roster import Roster, read_roster
-from autograder.platforms.feedback import feedback_files, write_feedback
-from autograder.platforms.sheet import Filled, NoColumn, Total, fill, find_column, full_marks, grade_column
+from autograder.platforms.feedback import write_feedback, write_reports
+from autograder.platforms.sheet import (
+    Filled,
+    NoColumn,
+    Total,
+    fill,
+    filled_sheet,
+    find_column,
+    full_marks,
+    grade_column,
+)
 from autograder.reports.outputs import write_outputs
 from autograder.term.allowances import grant_around
 from autograder.term.books import open_term
@@ -25,7 +34,13 @@ from autograder.term.finals import Standing, standings
 
 FINAL_TITLES = ("Final grade", "Final", "Course grade")
 
-Outcome = tuple[list[Filled], list[str], dict[str, Path]]  # the columns, warnings, and the zip's files
+_MOODLE_CORRECTIONS = (
+    "Moodle skips each row whose grade has changed since the worksheet was downloaded. To send corrections, "
+    "download the worksheet again and export into that. If Moodle is not in English, also tick the box that "
+    "allows it to update records that were modified more recently."
+)
+
+Outcome = tuple[list[Filled], list[str]]  # the columns, and warnings
 
 
 @dataclass(frozen=True)
@@ -43,22 +58,19 @@ def export(folder: Path, into: Path, out: Path, column: str | None = None, scale
     if out.suffix.lower() == ".xlsx":
         raise UserError(f"The filled sheet is a CSV file, which is what platforms import. Name it {out.stem}.csv.")
     sheet = read_roster(into)
-    if (folder / FILENAME).is_file():
-        columns, warnings, reports = _one_assignment(folder, sheet, column, scale)
-    else:
-        columns, warnings, reports = _whole_term(folder, sheet, column, scale)
-    cells: dict[int, dict[int, str]] = defaultdict(dict)
-    for filled in columns:
-        for line, text in filled.cells.items():
-            cells[line][filled.column] = text
-    with whole(out) as partial:
-        partial.write_bytes(sheet.table.with_cells(cells))
     feedback = out.with_name(f"{out.stem}-feedback.zip")
-    write_feedback(feedback, reports)
-    return Exported(columns, warnings, feedback, len(reports))
+    with whole(feedback) as partial, zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED) as zipped:
+        fill_in = _one_assignment if (folder / FILENAME).is_file() else _whole_term
+        columns, warnings = fill_in(folder, sheet, column, scale, zipped)
+        reports = len(zipped.namelist())
+    with whole(out) as partial:
+        partial.write_bytes(filled_sheet(sheet, columns))
+    if sheet.platform == "moodle":
+        warnings.append(_MOODLE_CORRECTIONS)
+    return Exported(columns, warnings, feedback, reports)
 
 
-def _one_assignment(folder: Path, sheet: Roster, column: str | None, scale: bool) -> Outcome:
+def _one_assignment(folder: Path, sheet: Roster, column: str | None, scale: bool, zipped: zipfile.ZipFile) -> Outcome:
     with Gradebook.open(folder) as book:
         stored = book.assignment()
         at = (
@@ -68,15 +80,14 @@ def _one_assignment(folder: Path, sheet: Roster, column: str | None, scale: bool
         )
         if changed := grant_around(book)[0]:
             write_outputs(book, changed)
-        filled, reports = _fill_assignment(book, sheet, at, scale)
-    return [filled], filled.warnings, reports
+        filled, matches = _fill_assignment(book, sheet, at, scale)
+        return [filled], filled.warnings + write_feedback(zipped, book, sheet, matches)
 
 
-def _whole_term(folder: Path, sheet: Roster, final_column: str | None, scale: bool) -> Outcome:
+def _whole_term(folder: Path, sheet: Roster, final_column: str | None, scale: bool, zipped: zipfile.ZipFile) -> Outcome:
     if sheet.platform == "moodle":
         raise UserError(f"{sheet.table.path} is one assignment's worksheet. Give that assignment's folder in {folder}.")
     columns: list[Filled] = []
-    reports: dict[str, Path] = {}
     with open_term(folder) as term:
         found, warnings = standings(term, datetime.now(UTC))
         for name in filter(term.books.__contains__, term.names):
@@ -87,9 +98,8 @@ def _whole_term(folder: Path, sheet: Roster, final_column: str | None, scale: bo
             except NoColumn as error:
                 warnings.append(str(error))
                 continue
-            filled, files = _fill_assignment(book, sheet, at, scale)
-            columns.append(filled)
-            reports |= {f"{name}/{file}": path for file, path in files.items()}
+            columns.append(_fill_assignment(book, sheet, at, scale)[0])
+            write_reports(zipped, book, under=f"{name}/")
     try:
         columns.append(_fill_finals(found, sheet, final_column))
     except NoColumn as error:
@@ -98,16 +108,14 @@ def _whole_term(folder: Path, sheet: Roster, final_column: str | None, scale: bo
         warnings.append(str(error))
     if len({filled.column for filled in columns}) < len(columns):
         raise UserError(f"Two grades would go into one column of {sheet.table.path}. Set `column` in course.toml.")
-    return columns, warnings + [f"{each.title}: {text}" for each in columns for text in each.warnings], reports
+    return columns, warnings + [f"{each.title}: {text}" for each in columns for text in each.warnings]
 
 
-def _fill_assignment(book: Gradebook, sheet: Roster, column: int, scale: bool) -> tuple[Filled, dict[str, Path]]:
+def _fill_assignment(book: Gradebook, sheet: Roster, column: int, scale: bool) -> tuple[Filled, dict[str, Match]]:
     stored = book.assignment()
     totals = [Total(each.identity, each.total, each.status) for each in grades(book) if each.status != "missing"]
     matches = _matches(totals, sheet, Vocabulary(stored.name, stored.config.title), book.folder)
-    filled = fill(sheet, column, totals, matches, scheme_of(book).possible, scale)
-    settled = [total.identity.student for total in totals if not total.identity.held]
-    return filled, feedback_files(book, settled, sheet, matches)
+    return fill(sheet, column, totals, matches, scheme_of(book).possible, scale), matches
 
 
 def _fill_finals(found: Sequence[Standing], sheet: Roster, column: str | None) -> Filled:

@@ -8,13 +8,20 @@ from dataclasses import dataclass
 from autograder.errors import UserError, listed
 from autograder.people.match import Match
 from autograder.people.names import joined
-from autograder.people.roster import ASSIGNMENT_NUMBER, Roster, points_row
+from autograder.people.roster import ASSIGNMENT_NUMBER, BLACKBOARD_POINTS, NUMBER, Roster, moodle_maximum, points_row
 from autograder.reports.sheet import number
 from autograder.submission import Identity
 
-_NUMBER = re.compile(r"-?\d+([.,]\d+)?")
-# What Canvas, and the export of Moodle's whole gradebook, put around an assignment's title.
-_AROUND_TITLE = re.compile(rf"{ASSIGNMENT_NUMBER.pattern}|^\w+: (?=.*\(Real\)$)|\(Real\)$")
+_BRIGHTSPACE_POINTS = re.compile(r"\s+Points Grade(?:\s*<.*?MaxPoints:\s*(\d[\d.,]*).*>|\s*<.*>)?$", re.IGNORECASE)
+# What platforms put around an assignment's title. "Assignment: TITLE (Real)" is from Moodle's whole gradebook.
+_AROUND_TITLE = (
+    ASSIGNMENT_NUMBER,
+    BLACKBOARD_POINTS,
+    _BRIGHTSPACE_POINTS,
+    re.compile(r"^\w+: (?=.*\(Real\)$)|\(Real\)$"),
+)
+# Columns that say nothing about a student, and that an importer insists on.
+_REQUIRED = ("section", "integrationid", "rootaccount", "endoflineindicator")
 
 
 class NoColumn(UserError):
@@ -42,8 +49,8 @@ def find_column(sheet: Roster, titles: Sequence[str], option: str) -> int:
     # Canvas works out some columns itself, such as Final Grade, and ignores them on import.
     points = points_row(sheet.table)
     writable = {at: cell for at, cell in enumerate(cells) if not (points and points.cell(at) == "(read only)")}
-    bare = {at: joined(_AROUND_TITLE.sub("", cell)) for at, cell in writable.items()}
-    offered = [cell for cell in cells if ASSIGNMENT_NUMBER.search(cell)] or cells
+    bare = {at: joined(_title_in(cell)) for at, cell in writable.items()}
+    offered = [cell for cell in cells if _title_in(cell) != cell] or cells
     for title in titles:
         found = [at for at, cell in writable.items() if cell == title]
         found = found or [at for at, cell in bare.items() if cell and cell == joined(title)]
@@ -62,16 +69,16 @@ def find_column(sheet: Roster, titles: Sequence[str], option: str) -> int:
 def grade_column(sheet: Roster, titles: Sequence[str]) -> int:
     """One assignment's column. A sheet that is about that assignment alone calls it Grade."""
     try:
-        return find_column(sheet, [*titles, *(["Grade"] if sheet.platform != "canvas" else [])], "--column")
+        return find_column(sheet, [*titles, *(["Grade"] if sheet.platform in ("", "moodle") else [])], "--column")
     except NoColumn:
-        if sheet.platform == "moodle" and (maximum := _moodle_maximum(sheet)):
+        if sheet.platform == "moodle" and (maximum := moodle_maximum([each.rows[0] for each in sheet.members])):
             return maximum - 1
         raise
 
 
 def full_marks(sheet: Roster, column: int) -> float | None:
     stated = _stated_full_marks(sheet, column)
-    return _value(stated) if _NUMBER.fullmatch(stated) else None
+    return _value(stated) if NUMBER.fullmatch(stated) else None
 
 
 def fill(
@@ -86,7 +93,7 @@ def fill(
     # Moodle skips a grade above the maximum, which would leave the best students with none.
     ceiling = full if sheet.platform == "moodle" and full and agrees else float("inf")
     samples = [stated, *(member.rows[0].cell(column) for member in sheet.members)]
-    point = "," if any("," in cell and _NUMBER.fullmatch(cell) for cell in samples) else "."
+    point = "," if any("," in cell and NUMBER.fullmatch(cell) for cell in samples) else "."
     cells: dict[int, str] = {}
     remarks: dict[str, list[str]] = defaultdict(list)
     for total in totals:
@@ -101,13 +108,15 @@ def fill(
             score = total.points * factor
             if score > ceiling + 1e-9:
                 remarks[f"Cut to {stated}, since Moodle takes no grade above the maximum"].append(name)
+            elif full and agrees and score > full + 1e-9 and sheet.platform == "brightspace":
+                remarks[f"Brightspace cuts these to {stated}, unless the grade item has Can Exceed"].append(name)
             text = number(round(min(score, ceiling), 2)).replace(".", point)
             for row in (row for place in match.owners for row in sheet.members[place].rows):
                 before = row.cell(column)
-                if before.upper() in ("EX", "N/A"):
+                if before.upper() in ("EX", "N/A", "EXEMPT"):
                     remarks["Left as it was, since the sheet excuses them"].append(name)
                     continue
-                if before and not (_NUMBER.fullmatch(before) and _value(before) == _value(text)):
+                if NUMBER.fullmatch(before) and _value(before) != _value(text):
                     remarks["Replaced a different grade"].append(f"{name} (was {before})")
                 cells[row.line] = text
     matched = {place for match in matches.values() for place in match.owners}
@@ -122,22 +131,39 @@ def fill(
     return Filled(column, title, cells, warnings)
 
 
+def filled_sheet(sheet: Roster, columns: Sequence[Filled]) -> bytes:
+    """Most importers take every cell as the newest grade, blanks too. So those get only what we filled in."""
+    cells: dict[int, dict[int, str]] = defaultdict(dict)
+    for filled in columns:
+        for line, text in filled.cells.items():
+            cells[line][filled.column] = text
+    table = sheet.table
+    if sheet.platform in ("", "moodle"):
+        return table.with_cells(cells, None, None)
+    students = {row.line for member in sheet.members for row in member.rows}
+    others = {row.line for row in table.rows if any(map(str.strip, row.cells))} - students
+    required = [at for at, heading in enumerate(table.header.cells) if joined(heading) in _REQUIRED]
+    kept = {*sheet.who_columns, *required, *(filled.column for filled in columns)}
+    return table.with_cells(cells, {table.header.line, *others, *cells}, kept)
+
+
+def _title_in(heading: str) -> str:
+    for around in _AROUND_TITLE:
+        heading = around.sub("", heading)
+    return heading
+
+
 def _doubt(sheet: Roster, match: Match) -> str:
     lines = sorted(sheet.members[place].rows[0].line for place in match.candidates)
     return f"could be line {' or '.join(map(str, lines))}" if lines else "matches nobody"
 
 
-def _moodle_maximum(sheet: Roster) -> int | None:
-    """In any language, the maximum grade is one number all the way down, and the grade stands before it."""
-    columns = [{member.rows[0].cell(at) for member in sheet.members} for at in range(len(sheet.table.header.cells))]
-    uniform = [at for at, cells in enumerate(columns) if len(cells) == 1 and _NUMBER.fullmatch(min(cells))]
-    found = [at for at in uniform if at > 1 and all(not cell or _NUMBER.fullmatch(cell) for cell in columns[at - 1])]
-    return found[-1] if found else None
-
-
 def _stated_full_marks(sheet: Roster, column: int) -> str:
     if row := points_row(sheet.table):
         return row.cell(column)
+    heading = sheet.table.header.cell(column)
+    if stated := BLACKBOARD_POINTS.search(heading) or _BRIGHTSPACE_POINTS.search(heading):
+        return stated[1] or ""
     if sheet.platform != "moodle":
         return ""
     headings = [joined(cell) for cell in sheet.table.header.cells]

@@ -1,6 +1,5 @@
 """The class report."""
 
-import re
 import statistics
 from collections import Counter
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from urllib.parse import quote
 from autograder.gradebook.answers import saved_cells
 from autograder.gradebook.scores import Grade, scheme_of
 from autograder.gradebook.store import Gradebook
+from autograder.notebook.questions import own_cells
 from autograder.reports.analysis import Analysis, Attempt, Target, Unexplained
 from autograder.reports.attention import reasons
 from autograder.reports.files import report_path
@@ -19,9 +19,6 @@ MAX_GROUPS = 10
 MAX_CODE_CHARACTERS = 2000
 LEADERS = 10
 BINS_A_TIER = 4
-
-# Only for pointing a reader at a cell. The judge finds checks by parsing, which costs too much here.
-CHECK = re.compile(r"""^(?:\w+\.)?check\(\s*["']([^"'\n]+)["']""", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +74,7 @@ def class_page(book: Gradebook) -> str:
         bins=_histogram([score / possible for score in scores] if possible else [], 10),
         items=list(analysis.items.values()),
         drops=scheme.drops,
+        titles={name: item.title for name, item in analysis.items.items()},
         lessons=analysis.lessons(),
         groups=[(group, _example_code(book, group)) for group in analysis.unexplained()[:MAX_GROUPS]],
         charts=[_chart(target) for item in analysis.items.values() for target in item.targets.values()],
@@ -110,16 +108,7 @@ def _chart(target: Target) -> TargetChart:
 
 
 def _example_code(book: Gradebook, group: Unexplained) -> str:
-    """What the group's first student wrote between the previous check and this question's."""
-    given = {cell.source for cell in book.assignment().handout}
-    written: list[str] = []
-    for cell in saved_cells(book.submission(group.students[0])):
-        if cell.kind != "code":
-            continue
-        if cell.source not in given:
-            written.append(cell.source)
-        if checked := CHECK.findall(cell.source):
-            if group.question in checked:
-                return "\n\n".join(written)[:MAX_CODE_CHARACTERS]
-            written = []
-    return ""
+    """What the group's first student wrote for the question."""
+    stored, cells = book.assignment(), saved_cells(book.submission(group.students[0]))
+    numbers = own_cells(cells, stored.handout, stored.config.questions)[group.question]
+    return "\n\n".join(cells[number - 1].source for number in numbers)[:MAX_CODE_CHARACTERS]

@@ -84,8 +84,15 @@ def compare_class(book: Gradebook, top: int) -> list[Match]:
         for match in matches[:PAIRS_SHOWN]
     ]
     title = book.assignment().config.title
+    names = {entry.identity.student: entry.identity.name for entry in book.entries()}
     page = render(
-        "similarity.html", Path(__file__).parent, title=title, pairs=shown, size=len(students), typical=ranking.typical
+        "similarity.html",
+        Path(__file__).parent,
+        title=title,
+        names=names,
+        pairs=shown,
+        size=len(students),
+        typical=ranking.typical,
     )
     with replacing(book.folder, book.folder / "similarity.html") as file:
         file.write(page)

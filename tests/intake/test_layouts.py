@@ -86,7 +86,7 @@ def test_each_file_of_a_class_is_a_student(tmp_path, stems):
         {"solution.ipynb": A, "blank.ipynb": HANDOUT},
         {"stats.ipynb": A, "stats (1).ipynb": B},
         {"trial1.ipynb": A, "trial2.ipynb": B},
-        {"solution/stats.ipynb": A, "blank/stats.ipynb": HANDOUT},
+        {"solution/stats.ipynb": A, "draft/stats.ipynb": B},
     ],
 )
 def test_a_folder_with_any_name_can_hold_a_few_trials(tmp_path, files):

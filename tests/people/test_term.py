@@ -86,6 +86,16 @@ def test_a_roster_given_for_one_assignment_stays_in_force_and_still_joins_the_te
     assert term(room, "final") == {"ann": ["90"], "ben": ["0"], "cy": ["0"]}
 
 
+def test_the_courses_roster_does_not_give_one_assignment_the_times_of_another(room):
+    room.write({"roster.csv": "login,submitted at\nann,2020-03-01 10:00\n"})
+    room.grade({"ann.ipynb": 100})
+    room.write({"roster.csv": "login,submitted at\nann,2020-03-08 10:00\n"})
+    assert "carry no time" in room.grade({"ann.ipynb": 50}, name="trees", under="trees")
+    room.run("grade", "trees", "trees", "--roster", "roster.csv")
+    room.grade({})
+    assert (room.totals("stats"), room.totals("trees")) == ({"ann": "100"}, {"ann": "45"})
+
+
 def test_moodles_numbers_are_not_carried_from_one_assignment_to_the_next(room):
     room.write({"course.toml": ""})
     header = "Identifier,Full name,Email address,Grade\n"
@@ -112,9 +122,8 @@ def test_export_fills_every_assignment_and_the_final_grade(room):
     room.write({"sheet.csv": sheet})
     room.run("export", "results", "--into", "sheet.csv", "--out", "filled.csv")
     assert [list(row.values())[3:] for row in room.sheet("filled.csv")[1:]] == [
-        ["90", "30", "15", ""],
-        ["30", "", "3", ""],
-        ["", "", "", ""],
+        ["90", "30", "15"],
+        ["30", "", "3"],
     ]
     assert "trees/ann.html" in zipfile.ZipFile(room.folder / "filled-feedback.zip").namelist()
 

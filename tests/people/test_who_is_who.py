@@ -80,7 +80,7 @@ def test_a_registry_id_is_never_exported_as_a_canvas_id(room, with_roster):
         files | {"501.ipynb": 99} if not with_roster else files,
         roster=ROSTER + "Sam Lee,sl,,\n" if with_roster else None,
     )
-    assert room.exported(sheet) == {"501": "", "77": "10", "78": "20" if not with_roster else ""}
+    assert room.exported(sheet) == ({"77": "10"} if with_roster else {"77": "10", "78": "20"})
 
 
 def test_two_senders_with_one_name_and_different_ids_are_both_held(room):
@@ -105,7 +105,7 @@ def test_people_have_their_real_names_and_namesakes_their_ids(room):
 
 def test_a_held_file_is_not_exported_until_it_is_settled_and_that_is_remembered(room):
     room.grade({"sam lee.ipynb": 60, "jdoe.ipynb": 50}, roster=SHEET)
-    assert set(room.exported(SHEET).values()) == {"50", ""}
+    assert room.exported(SHEET) == {"101": "50"}
     assert "It may belong to: slee, slee2" in room.run("attempts", "results/stats")
     room.run("assign", "results/stats", "sam lee", "00503")
     assert (room.exported(SHEET)["103"], "sam lee" in room.totals()) == ("60", False)

@@ -26,7 +26,14 @@ from autograder.platforms.export import export
 from autograder.reports.outputs import report_path
 from autograder.results import QuestionResult, Result
 
-CANVAS_FILLED = CANVAS_SHEET.replace("4.50,,", "4.50,10,").replace("EX,,", "EX,6.5,").replace("2,B,,,", "2,B,,0,")
+CANVAS_FILLED = (
+    "Student,ID,SIS User ID,SIS Login ID,Section,Summary statistics (8)\n"
+    ",,,,,Manual Posting\n"
+    "    Points Possible,,,,,10.00\n"
+    '"Doe, Jane",101,00501,jdoe,A,10\n'
+    '"Lee, Sam",102,00502,slee,A,6.5\n'
+    '"Lee, Sam",103,00503,slee2,B,0\n'
+)
 MOODLE_FILLED = (
     MOODLE_SHEET.replace("jane@example.edu,Submitted,", "jane@example.edu,Submitted,10")
     .replace("sam@example.edu,Submitted,", "sam@example.edu,Submitted,6.5")
@@ -54,6 +61,10 @@ def filled(tmp_path, sheet, **options):
     return (tmp_path / "filled.csv").read_bytes(), "\n".join(done.warnings)
 
 
+def by_id(content):
+    return {row[1]: row[-1] for row in list(csv.reader(io.StringIO(content.decode())))[3:]}
+
+
 def column(content, at):
     return [row[at] for row in csv.reader(io.StringIO(content.decode()))][1:]
 
@@ -66,7 +77,12 @@ def column(content, at):
 )
 def test_only_the_known_scores_change(tmp_path, files, before, after, form):
     graded(tmp_path, files)
-    before, after = (resaved(sheet, **SAVED_AS[form]) if form else sheet.encode() for sheet in (before, after))
+    saved_as = SAVED_AS.get(form, {})
+    # Canvas's importer takes no line above the header.
+    written_as = saved_as | {"above": ""} if files is CANVAS else saved_as
+    before, after = (
+        (resaved(before, **saved_as), resaved(after, **written_as)) if form else (before.encode(), after.encode())
+    )
     assert filled(tmp_path, before)[0] == after
 
 
@@ -74,7 +90,7 @@ def test_what_is_left_alone_or_replaced_is_listed(tmp_path):
     graded(tmp_path, CANVAS | {"zed_999_9100_a.ipynb": work()}, scores=(10, 6.5, None, None))
     sheet = CANVAS_SHEET.replace("4.50,,", "4.50,3.00,").replace("EX,,", "EX,EX,").replace("2,B,,,", "2,B,,7.00,")
     content, warnings = filled(tmp_path, sheet)
-    assert column(content, 6)[2:] == ["10", "EX", "7.00", "", ""]
+    assert by_id(content) == {"101": "10"}
     for words in [
         "doejane (was 3.00)",
         "excuses them: leesam (102)",
@@ -94,13 +110,13 @@ def test_a_translated_worksheet_keeps_its_decimal_comma(tmp_path):
 
 def test_gradescope_groups_and_penalties_reach_a_canvas_sheet(tmp_path):
     graded(tmp_path, GRADESCOPE, scores=(10, 5), deadline=DEADLINE)
-    assert column(filled(tmp_path, CANVAS_SHEET)[0], 6)[2:] == ["9", "5", "", "", "9"]
+    assert by_id(filled(tmp_path, CANVAS_SHEET)[0]) == {"101": "9", "102": "5", "105": "9"}
 
 
 def test_plain_files_match_by_login_or_name_but_never_by_a_shared_name(tmp_path):
     graded(tmp_path, {f"{name}.ipynb": work() for name in ("jdoe", "jose_nunez", "sam lee")})
     content, warnings = filled(tmp_path, CANVAS_SHEET)
-    assert column(content, 6)[2:] == ["10", "", "", "6.5", ""]
+    assert by_id(content) == {"101": "10", "104": "6.5"}
     assert "sam lee (could be line 5 or 6)" in warnings
 
 
@@ -108,6 +124,24 @@ def test_a_moodle_group_is_filled_in_for_each_member(tmp_path):
     graded(tmp_path, {"Team A_13_assignsubmission_file/a.ipynb": work()})
     sheet = MOODLE_SHEET.replace("Status", "Group").replace("Submitted", "Team A", 2)
     assert column(filled(tmp_path, sheet)[0], 4) == ["10", "10", "", ""]
+
+
+@pytest.mark.parametrize("heading", ["Gruppe", "Ryhmä"])
+def test_a_translated_worksheet_has_its_groups(tmp_path, heading):
+    graded(tmp_path, {"Team A_13_assignsubmission_file/a.ipynb": work()})
+    header = f"ID,Vollständiger Name,E-Mail-Adresse,Status,{heading},Bewertung,Bestwertung,Änderbar\n"
+    rows = [
+        f'Teilnehmer/in{n},Person {n},{n}@example.edu,Abgegeben,Team {"AAB"[n - 11]},,"10,00",Ja\n'
+        for n in (11, 12, 13)
+    ]
+    assert column(filled(tmp_path, header + "".join(rows))[0], 5) == ["10", "10", ""]
+
+
+def test_a_moodle_team_whose_id_is_not_known_gets_no_feedback_file(tmp_path):
+    graded(tmp_path, {"team a.ipynb": work()})
+    sheet = MOODLE_SHEET.replace("Status", "Group").replace("Submitted", "Team A", 2)
+    assert "no place for these students' feedback" in filled(tmp_path, sheet)[1]
+    assert zipfile.ZipFile(tmp_path / "filled-feedback.zip").namelist() == []
 
 
 def test_anonymous_moodle_marking(tmp_path):
@@ -132,7 +166,7 @@ def test_the_column_is_never_guessed(tmp_path):
     twins = CANVAS_SHEET.replace("Quiz", "Summary statistics")
     with pytest.raises(UserError, match="2 columns"):
         filled(tmp_path, twins)
-    assert column(filled(tmp_path, twins, column="Summary statistics (8)")[0], 6)[2] == "10"
+    assert by_id(filled(tmp_path, twins, column="Summary statistics (8)")[0])["101"] == "10"
 
 
 def test_another_class_or_overwriting_the_sheet_is_refused(tmp_path):
@@ -148,7 +182,7 @@ def test_the_feedback_zip_has_moodles_layout(tmp_path):
     graded(tmp_path, MOODLE)
     filled(tmp_path, MOODLE_SHEET)
     with zipfile.ZipFile(tmp_path / "filled-feedback.zip") as feedback:
-        assert {name: feedback.read(name) for name in feedback.namelist()} == {
+        assert {name: feedback.read(name) for name in feedback.namelist() if name.endswith(".html")} == {
             f"{student}_assignsubmission_file_/feedback.html": report_path(tmp_path / "out", student).read_bytes()
             for student in ("Jane Doe_11", "Sam Lee_12", "Sam Lee_13")
         }

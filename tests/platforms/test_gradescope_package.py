@@ -2,6 +2,7 @@ import glob
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import zipfile
@@ -69,6 +70,27 @@ def test_results_are_written_as_each_question_is_settled(tmp_path, stats, monkey
     run.run(root)
     assert [results["score"] for results in written] == [0, 4, 10, 10]
     assert ["stopped" in results["output"] for results in written] == [True, True, True, False]
+
+
+def test_a_run_that_is_out_of_time_stops_and_keeps_what_it_has(tmp_path, stats, monkeypatch, capsys):
+    endless = NOTEBOOK.replace("        return self.slope", "        while True: pass\n        return self.slope")
+    root = write(tmp_path / "root", {"submission/stats.py": endless, "submission_metadata.json": json.dumps(METADATA)})
+    root.chmod(0o700)
+    write_package(stats, tmp_path / "stats.zip", Settings())
+    shutil.unpack_archive(tmp_path / "stats.zip", root / "source")
+    write_results = run._write
+
+    def run_out_of_time_after_one_question(root, results):
+        write_results(root, results)
+        if results["score"]:
+            seconds_left, _ = signal.setitimer(signal.ITIMER_REAL, 0.01)
+            assert 0 < seconds_left < 540
+
+    monkeypatch.setattr(run, "_write", run_out_of_time_after_one_question)
+    run.run(root)
+    results = json.loads((root / "results/results.json").read_text())
+    assert (results["score"], "Not yet graded: line" in results["output"]) == (4, True)
+    assert "Stopped short of the time-out" in capsys.readouterr().out
 
 
 def succeeds(*command):

@@ -110,6 +110,22 @@ def test_a_lock_keeps_the_first_submission_that_was_graded(lock):
     assert (kept and kept["score"]) == (7 if lock else None)
 
 
+@pytest.mark.parametrize(
+    ("earlier", "score"),
+    [
+        ([(7, None), (0, None)], 7),
+        ([(0, None), (7, None), (7, None), (0, {"output": "The autograder failed to execute"})], 7),
+        ([(0, None)], None),
+        ([(1, None), (1, {"extra_data": {"status": "unfinished"}})], None),
+    ],
+)
+def test_a_lock_holds_after_a_run_that_left_no_results(earlier, score):
+    previous = [{"score": points, "results": results} for points, results in earlier]
+    config = Config(title="Digits", questions=QUESTIONS, deadline=DEADLINE | {"lock": True})
+    kept = locked_results(config, Metadata(**METADATA | {"previous_submissions": previous}))
+    assert (kept and kept["score"]) == score
+
+
 def test_a_second_chance_changes_nothing_that_is_visible(grade):
     def visible(first_try):
         failing_in_public = f"def centre(x):\n    assert list(x) != [1, 2, 3]\n    return {first_try}"

@@ -9,8 +9,8 @@ import pandas as pd
 ZONE, SLIP_DAYS, DROPPED, PENALTY, MOST_PENALTY, GRACE = "America/Chicago", 3, 2, 0.1, 0.3, 10
 # By name, they sort in another order than by due date.
 NAMES = ["penguins", "loess", "linear", "logistic", "trees", "forests", "boosting", "mlp", "torch"]
-GIVEN = "Ada Bo Chloé Dev Emre Fatima Gus Hana Ivan José Kai Lena Min Noor Omar Priya Quinn Rosa Sam Tariq".split()
-FAMILY = "Adeyemi Berg Chen Diaz Evans Fischer Gupta Haddad Ito Jones Kim Lee Müller Novak O'Neil Park".split()
+GIVEN = ["Ada", "Bo", "Chloé", "Dev", "Emre", "Fatima", "Hana", "Ivan", "José", "Lena", "Min", "Noor", "Priya", "Sam"]
+FAMILY = ["Adeyemi", "Berg", "Chen", "Diaz", "Gupta", "Haddad", "Ito", "Kim", "Lee", "Müller", "Novak", "O'Neil"]
 
 
 def make_term(room, students, seed=0):

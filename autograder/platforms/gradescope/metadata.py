@@ -16,7 +16,9 @@ class _User(BaseModel, frozen=True):
 
 
 class _Previous(BaseModel, frozen=True):
-    results: Any = None
+    submission_time: AwareDatetime | None = None
+    score: float | None = None
+    results: Any = None  # Gradescope passes on only the latest submission's
 
 
 class Metadata(BaseModel, frozen=True):

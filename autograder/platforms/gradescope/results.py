@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from itertools import takewhile
 from typing import Any, get_args
 
 from autograder.course.config import Config
@@ -43,18 +44,32 @@ def locked_results(config: Config, metadata: Metadata) -> Json | None:
     """The results that stand, if the course keeps a submission once it is graded."""
     if not (config.deadline and config.deadline.lock):
         return None
-    for previous in metadata.previous_submissions:
-        if isinstance(previous.results, dict) and previous.results.get("extra_data") == {"status": "graded"}:
-            notice = "Only your first graded submission counts. These are its results."
-            return previous.results | {"output": notice}
+    notice = "Only your first graded submission counts. These are its results."
+    earlier = list(metadata.previous_submissions)
+    if all(each.submission_time for each in earlier):
+        earlier.sort(key=lambda each: each.submission_time or datetime.min)
+    ours = [each.results for each in earlier if _status_of(each.results)]
+    if graded := [results for results in ours if _status_of(results) == "graded"]:
+        return graded[0] | {"output": notice}
+    # A run that ended with another status had found no lock either, so only later runs can hide one.
+    since = takewhile(lambda each: not _status_of(each.results), reversed(earlier))
+    if score := next((each.score for each in since if each.score), None):
+        notice = "Only your first graded submission counts. This is its score; open it to see its results."
+        return {"score": score, "output": notice, "stdout_visibility": "hidden", "extra_data": {"status": "graded"}}
     return None
+
+
+def _status_of(results: object) -> str:
+    """Empty for a run that left none of our results, or whose results were not passed on."""
+    extra = results.get("extra_data") if isinstance(results, dict) else None
+    return extra.get("status", "") if isinstance(extra, dict) else ""
 
 
 def _summary(result: Result, config: Config, settings: Settings, penalty: float, finished: bool) -> Iterator[str]:
     if not finished:
         settled = {question.id for question in result.questions}
         left = [name for name in config.autograded if name not in settled]
-        yield "Grading stopped before it finished, so this is not your score. Tell the course staff."
+        yield "Grading stopped before it finished, so your score has only some of the questions. Tell the course staff."
         yield f"Not yet graded: {', '.join(left) or 'nothing'}."
     elif result.status == "unreadable":
         yield f"Your submission could not be read. {result.cause}"
