@@ -79,7 +79,7 @@ def _own_document(work: Work) -> dict[str, Any]:
 
 def _quoted(text: str) -> str:
     """A quotation stands out from the student's own cells in every editor."""
-    return "\n".join(f"> {line}".rstrip() for line in text.split("\n"))
+    return "\n".join(f"> {line}" for line in text.split("\n"))
 
 
 def _as_text(text: str) -> str:

@@ -51,8 +51,8 @@ def test_a_popular_wrong_option_and_a_test_that_nobody_passes_are_flagged():
 
 def test_the_page_says_what_to_reteach_and_who_needs_attention(tmp_path):
     misled = ran(choice=Choice(chosen="a", misconception="Stable is unbiased"))
-    work = notebook("early = 1", 'check("other")', "given = 1", "def f(): return 41", 'check("code")')
-    with new_book(tmp_path, handout=["given = 1", 'check("code")', 'check("other")']) as book:
+    work = notebook("early = 1", 'check("why")', "given = 1", "def f(): return 41", 'check("code")')
+    with new_book(tmp_path, handout=["given = 1", 'check("code")', 'check("why")']) as book:
         found = {
             **{f"tau{number}": result(mistake="Divides by tau") for number in range(3)},
             **{f"odd{number}": result(fingerprint="x", tests=(ran(message="Wrong values"),)) for number in range(2)},
