@@ -7,8 +7,8 @@ from pathlib import Path
 from autograder.course.markers import MarkerError, strip_solutions
 from autograder.errors import UserError
 from autograder.notebook.cells import Cell, Notebook
+from autograder.notebook.plan import FINAL_CHECK
 from autograder.notebook.read import read_notebook
-from autograder.notebook.scripts import FINAL_CHECK
 
 _FIRST_WORDS = """\
 > **Before you start.** This notebook needs the other files of its handout: `autograder/`, `test_public.py` and any

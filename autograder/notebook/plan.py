@@ -16,6 +16,8 @@ from autograder.notebook.split import split_cell
 from autograder.notebook.statements import Statement
 
 MAX_STATEMENTS = 20_000
+# A handout's last cell. It has no part in a run of the notebook.
+FINAL_CHECK = "from autograder import check_notebook\n\ncheck_notebook()"
 _EXPERIMENT = re.compile(r"\s*(%%.*\n\s*)?#\s*EXPERIMENT\b")
 _ASSIGNMENTS = (ast.Assign, ast.AnnAssign, ast.AugAssign)
 
@@ -158,7 +160,7 @@ def _blocks(notebook: Notebook) -> Iterator[Block]:
     for number, cell in enumerate(notebook, 1):
         if cell.before.strip():
             yield Block(number, cell.before, True, split_cell(number, cell.before))
-        if cell.kind == "code" and cell.source.strip():
+        if cell.kind == "code" and cell.source.strip() not in ("", FINAL_CHECK):
             yield Block(number, cell.source, False, split_cell(number, cell.source))
         if cell.after.strip():
             yield Block(number, cell.after, True, split_cell(number, cell.after))

@@ -8,8 +8,6 @@ from autograder.notebook.kernel.messages import CheckCall, Step
 from autograder.notebook.plan import Block, Plan
 from autograder.notebook.statements import Statement
 
-# A handout's last cell. It has no part in a run of the notebook.
-FINAL_CHECK = "from autograder import check_notebook\n\ncheck_notebook()"
 _LAZY_ANNOTATIONS = "from __future__ import annotations"
 
 
@@ -84,9 +82,7 @@ def forgiving_script(plan: Plan, experiments: Set[int], *, lazy_annotations: boo
 
 
 def _is_skipped(block: Block, experiments: Set[int]) -> bool:
-    if block.is_experiment:
-        return block.cell not in experiments
-    return block.source.strip() == FINAL_CHECK
+    return block.is_experiment and block.cell not in experiments
 
 
 def _one_by_one(plan: Plan, block: Block) -> Iterator[Part]:

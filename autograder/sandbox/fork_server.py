@@ -90,6 +90,7 @@ class _Server:
         self.control, self.backend = control, backend
         self.libraries, self.snapshots = libraries, snapshots
         self.runner = Runner()
+        self.runner.warm_up()
         self.forks: dict[int, _Fork] = {}
         self.selector = selectors.PollSelector()
         libraries.prepare(backend.settings, backend.shares_host)

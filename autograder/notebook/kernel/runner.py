@@ -4,6 +4,7 @@ import ast
 import asyncio
 import builtins
 import collections
+import contextlib
 import contextvars
 import os
 import sys
@@ -18,6 +19,8 @@ from autograder.notebook.split import first_line, leading_blank_lines
 
 # A copy, which is out of reach of a notebook's patches.
 __builtins__ = dict(vars(builtins))  # type: ignore[assignment]
+
+_WARM_UP_CELLS = ["import os\nx = [1]", "def f(x):\n    return x\n\nx = f(x)", "f(None)"]
 
 
 class Observer(Protocol):
@@ -50,6 +53,18 @@ class Runner:
         surroundings.install(self.shell)
         # The notebook imports these two from the package.
         vars(sys.modules["autograder"]).update(check=self.check, check_notebook=lambda: None)
+
+    def warm_up(self) -> None:
+        """Does what IPython does only for its first cells, so that no fork has to repeat it."""
+        names = dict(self.names)
+        with contextlib.closing(asyncio.new_event_loop()) as loop:
+            for source in _WARM_UP_CELLS * 10:
+                self._begin(0, Step(0, source))
+                self._run_step(self._step, loop, forgiving=False)
+        self.shell.history_manager.reset(new_session=True)
+        self.shell.execution_count = 1
+        self.names.clear()
+        self.names.update(names)
 
     def run(self, steps: Sequence[Step], observer: Observer, *, forgiving: bool) -> None:
         """Runs the steps in the current folder. An error ends its own step and no other."""

@@ -12,6 +12,8 @@ import numpy as np
 # A copy, which is out of reach of a notebook's patches.
 __builtins__ = dict(vars(builtins))  # type: ignore[assignment]
 
+_SET_BY_IPYTHON = ("_", "get_ipython", "display", "exit", "quit")
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -43,7 +45,7 @@ class Settings:
         if self.folder != usual.folder or "raise" in self.numpy_errors.values():
             return True
         for name, value in usual.built_ins.items():
-            if self.built_ins.get(name) is not value and not name.startswith("_"):
+            if self.built_ins.get(name) is not value and name not in _SET_BY_IPYTHON:
                 return True
         added = [rule for rule in self.warning_filters if rule not in usual.warning_filters]
         return any(action == "error" for action, *_ in added)
