@@ -50,7 +50,7 @@ class Execution:
         return any(kept.how is Keeping.SNAPSHOT for kept in self.kept.values())
 
     def run(self) -> None:
-        """Follows the program to its end. Raises Stopped if the notebook hangs, crashes or floods."""
+        """Follows the program to its end. Raises Stopped on a hang, a crash or a flood."""
         try:
             self.sandbox.channels[0].send([pickle.dumps(self.program)])
             self._follow()

@@ -71,7 +71,7 @@ class Grader:
 
     @property
     def outline(self) -> Outline:
-        """Waits for the reference's run. Raises UserError if the tests or the sandbox can't be used."""
+        """Waits for the reference's run. Raises UserError if the judge can't work."""
         return self._processes.outline()
 
     def grade(self, submission: Submission, on_question: OnQuestion | None = None) -> Result:

@@ -34,7 +34,7 @@ class Namespace:
 
 
 class Handle:
-    """An object that stays in the sandbox. Comparing it never asks the student, and never passes."""
+    """An object that stays in the sandbox. It never equals anything, and is never true."""
 
     __slots__ = ("__conversation__", "__number__", "__label__")
     __array_ufunc__ = None

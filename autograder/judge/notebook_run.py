@@ -118,7 +118,8 @@ class NotebookRun:
 
     def give_up_snapshots(self, stopped: Stopped) -> bool:
         """Does so if their memory may be what stopped the notebook, and returns whether it did."""
-        if not (isinstance(stopped, OverMemory) and self.execution and self.execution.has_snapshots):
+        has_snapshots = self.execution and self.execution.has_snapshots
+        if not (has_snapshots and isinstance(stopped, OverMemory)):
             return False
         newly_alone = set(self.pending) - self._alone
         self._alone |= newly_alone

@@ -29,7 +29,8 @@ class QuestionRun:
     @property
     def is_perfect(self) -> bool:
         weighted = [run for run in self.tests if run.test.weight]
-        return not self._is_forfeit and all(run.result.credit >= 1 for run in weighted or self.tests)
+        all_passed = all(run.result.credit >= 1 for run in weighted or self.tests)
+        return all_passed and not self._is_forfeit
 
     @property
     def lacks_a_name(self) -> bool:
@@ -61,7 +62,7 @@ def run_questions(
     questions: Mapping[str, Terms],
     limits: TimeLimits,
 ) -> Iterator[tuple[str, QuestionRun]]:
-    """Public tests show everything, so they all run before the sandbox has seen one hidden input."""
+    """Public tests show everything, so they all run before any hidden one."""
     baseline = subject.run.workspace.baseline
     public = {}
     for question, terms in questions.items():

@@ -53,7 +53,7 @@ def missing_name(error: BaseException | None) -> str:
 
 
 def evidence_of(error: BaseException | None, outputs: list[tuple[str, Any]]) -> Evidence | None:
-    """None where there is no wrong output to compare: it passed, nothing was written, or it hung."""
+    """None where there is no wrong output: the test passed, or the code is a stub or hung."""
     if error is None or isinstance(error, Stopped) or _is_unfinished(error):
         return None
     if fault := fault_behind(error):

@@ -1,4 +1,4 @@
-"""An exception in the student's code, once its description has been checked, and the words for it."""
+"""An exception in the student's code, as far as it can be believed, and the words for it."""
 
 import builtins
 from collections.abc import Mapping
@@ -42,7 +42,7 @@ class Fault:
 
     @classmethod
     def read(cls, raised: Raised, sources: Sources) -> "Fault":
-        """Drops a place or name that is not in the student's code: it could spell a hidden input."""
+        """Drops a place or name that is not in the student's code. It could spell a secret."""
         location = Location(raised.file, 0 if raised.file else raised.cell, raised.line)
         return cls(
             kind=_exception_class(raised.kind),

@@ -1,4 +1,4 @@
-"""What happened in one run of a notebook: what failed, what that stopped, and where it was checked."""
+"""One run of a notebook: what failed, what that stopped, and where questions were checked."""
 
 import functools
 from dataclasses import dataclass
@@ -108,5 +108,8 @@ class RunLog:
         return undone
 
     def had_path_withheld(self, statement: Statement) -> bool:
-        withheld = Repaired(Repair.WITHHELD, "")
-        return any(event == withheld and other.cell == statement.cell for other, event in self.repairs)
+        """Whether its cell met a path that only the forgiving run repairs."""
+        for other, event in self.repairs:
+            if event.repair == Repair.WITHHELD and other.cell == statement.cell:
+                return True
+        return False

@@ -55,24 +55,23 @@ class Loss:
 
 def has_cause(kind: RunKind, loss: Loss, log: RunLog) -> bool:
     """Whether this run could do better. `log` is that of the faithful run."""
-    sources = _sources(kind, loss, log)
     match kind:
         case RunKind.FAITHFUL:
-            skipped = log.plan.experiments_among(sources).difference(log.script.experiments)
-            return loss.unconfirmed or bool(skipped)
+            return loss.unconfirmed or _needs_a_skipped_experiment(loss, log)
         case RunKind.FAITHFUL_AT_END:
-            return _goes_on_below_check(sources, loss, log)
+            return _goes_on_below_check(loss, log)
         case RunKind.FORGIVING:
-            return _can_be_forgiven(sources, loss, log)
+            return _can_be_forgiven(kind, loss, log)
         case RunKind.FORGIVING_AT_END:
-            return bool(sources) and _can_be_forgiven(sources, loss, log)
+            return bool(loss.missing | loss.objects) and _can_be_forgiven(kind, loss, log)
 
 
 def script_for(kind: RunKind, losses: Collection[Loss], log: RunLog) -> Script:
     """The run, with every experiment that could matter to these questions."""
     experiments = set(log.script.experiments)
     for loss in losses:
-        experiments |= log.plan.experiments_among(_sources(kind, loss, log))
+        if experiments != log.plan.experiments:
+            experiments |= log.plan.experiments_among(_sources(kind, loss, log))
     if kind.is_forgiving:
         # A `def` that fails has most likely annotated something with a name that isn't there.
         lazy = any(statement.is_definition for statement in log.faults)
@@ -99,31 +98,44 @@ def _sources(kind: RunKind, loss: Loss, log: RunLog) -> list[Statement]:
     return plan.dependencies.sources(names, before=above)
 
 
-def _goes_on_below_check(sources: list[Statement], loss: Loss, log: RunLog) -> bool:
+def _needs_a_skipped_experiment(loss: Loss, log: RunLog) -> bool:
+    skipped = log.plan.experiments.difference(log.script.experiments)
+    if not skipped:
+        return False
+    sources = _sources(RunKind.FAITHFUL, loss, log)
+    return not skipped.isdisjoint(log.plan.experiments_among(sources))
+
+
+def _goes_on_below_check(loss: Loss, log: RunLog) -> bool:
+    """Whether the student's code below the check has a say in the answer."""
     check = log.checks.get(loss.question)
     if check is None:
         return False  # it was judged at the end already
+    below = set()
     for block in log.plan.blocks:
         if block.cell < check.statement.cell or block.is_added:
             continue
-        for statement in set(block.statements).intersection(sources):
+        for statement in block.statements:
             is_below = log.plan.position(statement) >= log.plan.position(check.statement)
             if is_below and not statement.only_checks:
-                return True
-    return False
+                below.add(statement)
+    return bool(below) and not below.isdisjoint(_sources(RunKind.FAITHFUL_AT_END, loss, log))
 
 
-def _can_be_forgiven(sources: list[Statement], loss: Loss, log: RunLog) -> bool:
+def _can_be_forgiven(kind: RunKind, loss: Loss, log: RunLog) -> bool:
     if loss.file_error or loss.unusual_settings:
         return True
-    for statement in sources:
-        if statement in log.undone or log.had_path_withheld(statement):
-            return True
-        if statement.spare and statement.binds & loss.missing:
-            return True
-        if _replaces_an_answer(statement, log):
-            return True
-    return False
+    troubled = {each for each in log.plan.statements if _is_troubled(each, loss, log)}
+    return bool(troubled) and not troubled.isdisjoint(_sources(kind, loss, log))
+
+
+def _is_troubled(statement: Statement, loss: Loss, log: RunLog) -> bool:
+    """Whether the forgiving run would treat this statement differently."""
+    if statement in log.undone or log.had_path_withheld(statement):
+        return True
+    if statement.spare and statement.binds & loss.missing:
+        return True
+    return _replaces_an_answer(statement, log)
 
 
 def _replaces_an_answer(statement: Statement, log: RunLog) -> bool:

@@ -1,4 +1,4 @@
-"""The two ways to run a notebook: faithfully, cell by cell, or forgivingly, statement by statement."""
+"""The two ways to run a notebook: faithfully by cells, or forgivingly by statements."""
 
 import functools
 from collections.abc import Iterator, Set

@@ -1,4 +1,4 @@
-"""The working folder, the error settings and the built-ins, which are part of a notebook's state."""
+"""The working folder, the error settings and the built-ins of a notebook."""
 
 import builtins
 import contextlib
