@@ -109,7 +109,5 @@ class RunLog:
 
     def had_path_withheld(self, statement: Statement) -> bool:
         """Whether its cell met a path that only the forgiving run repairs."""
-        for other, event in self.repairs:
-            if event.repair == Repair.WITHHELD and other.cell == statement.cell:
-                return True
-        return False
+        cells = [other.cell for other, event in self.repairs if event.repair == Repair.WITHHELD]
+        return statement.cell in cells
