@@ -20,6 +20,7 @@ _HISTORY = "<IPython's earlier outputs>"
 
 # Code that uses one of these can reach a variable by its name in a string.
 _REFLECTIVE = frozenset({"get_ipython", "globals", "locals", "vars", "exec", "eval", "setattr"})
+_NOT_CALLED = re.compile(r"\b\w+\b(?![(.])")
 _HISTORY_NAME = re.compile(r"Out|_oh|_{1,3}|_\d+")
 
 
@@ -60,26 +61,42 @@ class Dependencies:
 
     def sources(self, names: Iterable[str], before: int | None = None) -> list[Statement]:
         """Every statement that could affect these names, among the first `before` statements."""
-        kept = connected_slice(self._effects[:before], [*names, "*"])
-        return [self._statements[index] for index in kept]
+        kept = set(connected_slice(self._effects[:before], [*names, "*"]))
+        # A statement runs only if those above it in its cell did, and only code above those can
+        # decide that.
+        gates: set[int] = set()
+        while new := {self._gates[index] for index in kept if index in self._gates} - gates:
+            for gate in new:
+                while gate not in gates:
+                    gates.add(gate)
+                    gate = self._gates.get(gate, gate)
+            passed = [self.reaching(self._statements[gate]) for gate in gates]
+            kept.update(connected_slice(self._effects[: max(gates) + 1], [*passed, "*"]))
+        return [self._statements[index] for index in sorted(kept)]
 
     @staticmethod
     def reaching(statement: Statement) -> str:
-        """A made-up name that stands for "the cell got past this statement"."""
+        """A made-up name that only this statement sets, by which it can be asked for."""
         return f"<{id(statement)}>"
+
+    @functools.cached_property
+    def _gates(self) -> dict[int, int]:
+        """For each statement's index, the nearest one above it in its cell that data could fail."""
+        gates = {}
+        gate = None
+        for index, statement in enumerate(self._statements):
+            if gate is not None and self._statements[gate].cell == statement.cell:
+                gates[index] = gate
+            if not (_holds_no_data(statement) or statement.only_checks):
+                gate = index
+        return gates
 
     @functools.cached_property
     def _effects(self) -> list[Effect]:
         effects = []
-        above = None
         for statement in self._statements:
             reads, writes = self._reads_and_writes(statement)
-            writes.add(self.reaching(statement))
-            # A statement runs only if those above it in its cell did. Imports hold no data.
-            if above and above.cell == statement.cell and not statement.is_import:
-                reads.add(self.reaching(above))
-            effects.append(Effect(reads, writes))
-            above = statement
+            effects.append(Effect(reads, writes | {self.reaching(statement)}))
         return effects
 
     def _reads_and_writes(self, statement: Statement) -> tuple[set[str], set[str]]:
@@ -94,8 +111,8 @@ class Dependencies:
         if any(map(self.is_module, reads)):
             reads.add(_OUTSIDE)
         writes |= reads - self._unchanging
-        if not _REFLECTIVE.isdisjoint(reads):
-            writes |= reads
+        if not _REFLECTIVE.isdisjoint(statement.uses):
+            writes.update(_NOT_CALLED.findall(statement.source.replace("\\n", " ")))
         if isinstance(statement.node, ast.Expr):
             writes.add(_HISTORY)
         reads |= statement.binds - self._unchanging  # each may be an alias of what it read
@@ -142,12 +159,17 @@ class Dependencies:
         for statement in self._statements:
             if _holds_code(statement):
                 defined |= statement.binds
-                for name in statement.binds | statement.changes:
+                for name in self._holders(statement):
                     uses[name] |= _mentions(statement)
         for statement in self._statements:
-            for name in statement.binds | statement.changes:
+            for name in self._holders(statement):
                 uses[name] |= statement.uses & defined
         return uses
+
+    def _holders(self, statement: Statement) -> set[str]:
+        """The names through which what the statement makes can be reached later."""
+        changed = {name for name in statement.changes if not self.is_module(name)}
+        return changed | statement.binds
 
 
 @functools.lru_cache(maxsize=4096)

@@ -33,7 +33,7 @@ def bound(statement: ast.stmt) -> frozenset[str]:
 
 
 def stored_into(statement: ast.stmt) -> frozenset[str]:
-    """The names in `results[k] = v`, `model.depth = 3` and `global best`, in any scope."""
+    """The names in `results[k] = v` and `model.depth = 3`, in any scope."""
     names: set[str] = set()
     for node in ast.walk(statement):
         match node:
@@ -41,8 +41,14 @@ def stored_into(statement: ast.stmt) -> frozenset[str]:
                 names.update(_owner(node))
             case ast.Subscript(ctx=ast.Store() | ast.Del()):
                 names.update(_owner(node))
-            case ast.Global():
-                names.update(node.names)
+    return frozenset(names)
+
+
+def declared_global(statement: ast.stmt) -> frozenset[str]:
+    names: set[str] = set()
+    for node in ast.walk(statement):
+        if isinstance(node, ast.Global):
+            names.update(node.names)
     return frozenset(names)
 
 

@@ -36,9 +36,10 @@ class Statement:
 
     @functools.cached_property
     def stores_into(self) -> frozenset[str]:
+        """The global names among those in `a[k] = v`, `a.b = v` and `global a`."""
         if self.node is None:
             return frozenset()
-        return names.stored_into(self.node)
+        return (names.stored_into(self.node) & self.uses) | names.declared_global(self.node)
 
     @functools.cached_property
     def files(self) -> frozenset[str]:
@@ -47,9 +48,10 @@ class Statement:
 
     @property
     def is_import(self) -> bool:
-        """An import, or a `try` that starts with one."""
+        """An import, or a `try` that starts with one and assigns nothing."""
         if isinstance(self.node, ast.Try):
-            return isinstance(self.node.body[0], names.IMPORTS)
+            assigns = any(isinstance(part, ast.Store) for part in ast.walk(self.node))
+            return isinstance(self.node.body[0], names.IMPORTS) and not assigns
         return isinstance(self.node, names.IMPORTS)
 
     @property

@@ -64,6 +64,16 @@ TOTALS = {
         "import asyncio\ntask = asyncio.create_task(asyncio.sleep(0, 12))",
         "total = await task",
     ),
+    "a fallback for a missing package": (
+        "seen = [1]\ndef go(x): x.append(11)",
+        "# EXPERIMENT\ngo(seen)",
+        "try:\n    import absent\nexcept ImportError:\n    total = sum(seen)",
+    ),
+    "a cell that fails without an experiment": (
+        "seen = [1]\ndef go(x): x.append(1)\ntotal = len(points)",
+        "# EXPERIMENT\ngo(seen)",
+        "seen[1]\ntotal = 12",
+    ),
     "a check in a loop": ("for total in (1, 12):\n    check('column')",),
 }
 CENTRES = {

@@ -6,7 +6,9 @@ import pytest
 from support.commands import autograder, sheet
 from support.reference import ROOT
 
-from autograder.course.load import assignment_names, read_config
+from autograder.course.load import assignment_names, load_assignment, read_config
+from autograder.notebook.plan import Expected, Plan
+from autograder.student.manifest import Handout
 
 NAMES = assignment_names(ROOT)
 
@@ -32,3 +34,13 @@ def test_the_demo_class_has_every_kind_of_student(tmp_path):
     scores = sorted(float(row["autograded"]) for row in rows if row["autograded"])
     assert (len(rows), len(scores), scores[-1]) == (30, 29, 104)
     assert len(set(scores)) > 10
+
+
+@pytest.mark.parametrize("name", assignment_names(ROOT))
+def test_the_first_run_of_a_reference_includes_no_experiment(name):
+    """They can take minutes."""
+    assignment = load_assignment(ROOT / "solutions" / name)
+    tested = Handout.in_folder(assignment.folder).tested_names()
+    plan = Plan(assignment.reference, Expected(tested), {})
+    assert plan.experiments
+    assert not plan.first_experiments

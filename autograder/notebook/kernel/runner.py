@@ -6,6 +6,7 @@ import builtins
 import collections
 import contextlib
 import contextvars
+import importlib
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -74,7 +75,8 @@ class Runner:
         sys.dont_write_bytecode = True
         sys.stdout = sys.stderr = self.output
         paths.forgive(forgiving)
-        if not any(".py" in step.source for step in steps):
+        may_write_modules = any(".py" in step.source for step in steps)
+        if not may_write_modules:
             surroundings.skip_autoreload(self.shell)
         self._built_ins = dict(vars(builtins))
         loop = asyncio.new_event_loop()
@@ -82,6 +84,8 @@ class Runner:
             if step.cell != self._step.cell:
                 observer.cell_ended(self._step.cell)
             self._begin(index, step)
+            if may_write_modules:  # cells follow each other too fast for Python to see a new file
+                importlib.invalidate_caches()
             if step.skipped or self._is_settled(step):
                 self._only_remember(step)
             else:
