@@ -1,41 +1,42 @@
-"""The judge's side of a converted case: it has each step run, and decides what the outcome is worth."""
+"""Runs a converted case, unchanged, and decides what its outcome is worth.
+
+1. It runs in the judge, with the student's names as data and handles. A pass counts.
+2. If it can't run there, it runs in place: beside the notebook's variables, as in the other tool.
+   That is so if its text says so, or if the reference passes only in place. Without a reference,
+   it is so if something could not cross. A pass counts, unless the student's code meddled.
+3. After any other failure, it is tried in place, in a copy of the notebook's process. A pass
+   there earns nothing yet, and holds the submission for a look.
+"""
 
 import contextlib
 import functools
-import marshal
-import math
-import re
+import json
 import reprlib
-import types
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pytest
 
-from autograder.foreign.inside import operands, pristine, probe
+from autograder.foreign.confinement import confined
+from autograder.foreign.expectations import WRONG, check_step
+from autograder.foreign.inside import hooks, in_place, requests
+from autograder.foreign.inside.steps import Shown, perform
 from autograder.foreign.records import Case, Step
-from autograder.foreign.suite import read_cases
-from autograder.testing.attempt import CheckFailed, current
+from autograder.foreign.remote import CannotCross, Refuted, RemoteNotebook
+from autograder.foreign.scope import Scope
+from autograder.foreign.suite import FILES, PRIVATE, read_cases
+from autograder.foreign.support import mentions
+from autograder.notebook.faults import fault_behind
+from autograder.testing.attempt import CheckFailed, StartOver, current
 from autograder.testing.probes import beside
 
-_WRONG = "Your code didn't give the expected result."
-# NumPy 2 shows a scalar with its type, though it is the same value.
-_NUMPY_SCALAR = re.compile(r"\bnp\.(?:(?:float|u?int)\d+|str_)\(([^()]{0,200})\)|\bnp\.(True|False)_")
-# For each form of the reference's value, the forms that could pass only by accident.
-_VACUOUS = {"one": ("empty",), "many": ("empty", "one")}
+_ONLY_IN_PLACE = "passes only when its test runs inside the notebook's own process"
+_MEDDLED = "was tested beside code that reads its caller's frames, or replaces what the test uses"
 _short = reprlib.Repr()
 _short.maxstring = _short.maxother = 300
 _short.maxlist = _short.maxtuple = _short.maxdict = _short.maxset = 20
-
-
-@functools.cache
-def _compiled(source: str, mode: str) -> types.CodeType:
-    return compile(source, "<test>", mode, dont_inherit=True)
-
-
-def _sent(source: str, mode: str = "exec") -> bytes:
-    return marshal.dumps(_compiled(source, mode))
 
 
 class Cases:
@@ -43,159 +44,165 @@ class Cases:
 
     def __init__(self, folder: Path) -> None:
         self._cases = read_cases(folder)
-        # The forms of the reference's values, in each comparison where they were plain data.
-        self._forms: dict[tuple[int, int], list[str]] = {}
+        self._files = folder / FILES if (folder / FILES).is_dir() else Path.cwd()
+        self._private: list[str] = json.loads((folder / PRIVATE).read_bytes())
+        self._in_place = {case for case in self._cases if case.script.in_place}
+        self._shows_operands: dict[Case, bool] = {}  # for each that the reference passed in the judge
+        self._scopes: dict[str, Scope] = {}  # as each question's visible lines left it
 
     def parameters(self, *, public: bool) -> list[Any]:
-        chosen = [(number, case) for number, case in enumerate(self._cases) if case.public == public]
-        return [pytest.param(number, marks=_marker(case), id=f"{case.question}-{number}") for number, case in chosen]
+        found = []
+        for number, case in enumerate(self._cases):
+            marks = {name: getattr(case, name) for name in ("weight", "title", "hint", "required")}
+            marker = pytest.mark.question(case.question, **marks)
+            if case.public == public:
+                found.append(pytest.param(number, marks=marker, id=f"{case.question}-{number}"))
+        return found
 
     def run(self, student: Any, number: int) -> None:
         case = self._cases[number]
-        in_a_file = case.script.scope == "file"
-        names = tuple(name for name in case.script.names if not (in_a_file and name == "env"))
-        current().names.update(names)
-        # In a later run, an answer keeps the value that it had at the check, so that nobody gets two guesses.
-        for name in current().pinned.intersection(names):
-            setattr(student, name, getattr(student, name))
-        # Public cases ran first, but a crash since may have cost the snapshot that they left their mark on.
-        needs = [n for n, other in enumerate(self._cases[:number]) if other.question == case.question and other.public]
+        current().names.update(case.script.names)
+        _keep_pinned_values(student, case)
+        begun = beside(hooks.begin, student, number)
+        if type(begun) is not list:
+            raise CheckFailed("The notebook that holds this question was not submitted.")
+        # Public cases ran first, but a crash since may have cost the state that they left.
+        earlier = [n for n, other in enumerate(self._cases[:number]) if other.question == case.question]
+        missed = [self._cases[n] for n in earlier if self._cases[n].public and n not in begun]
         try:
-            if waiting := self._begin(student, number, [] if case.public else needs):
-                for earlier in (n for n in needs if n in waiting):
-                    with contextlib.suppress(Exception):
-                        self._begin(student, earlier, [])
-                        self._steps(student, earlier)
-                self._begin(student, number, [])
-            self._steps(student, number)
+            for other in [] if case.public else missed:
+                with contextlib.suppress(Exception):
+                    beside(hooks.begin, student, self._cases.index(other))
+                    self._run(other)
+            self._run(case)
         except Exception:
-            # Reading the names tells the judge what a second chance would depend on, and finds unanswered ones.
-            for name in beside(probe.cheap_to_fetch, student, names, in_a_file):
-                if name in names:
-                    getattr(student, name)
+            _read_answers(student, case)
             raise
 
-    def _begin(self, student: Any, number: int, needs: list[int]) -> list[int]:
-        script = self._cases[number].script
-        reads, prelude = script.names if script.scope == "file" else (), [_sent(code) for code in script.prelude]
-        waiting = beside(
-            probe.begin, student, number, needs, script.scope, reads, script.library, script.patches, prelude
-        )
-        if type(waiting) is not list:
-            raise CheckFailed("The notebook that holds this question was not submitted.")
-        return waiting
+    def _run(self, case: Case) -> None:
+        """The three rules at the top of this file."""
+        if case in self._in_place or current().is_repeat:
+            return self._run_in_place(case)
+        if not (case.continues and case.question in self._scopes):
+            self._scopes[case.question] = Scope()
+        notebook = self._scopes[case.question].notebook
+        failure = self._failure_in_the_judge(case)
+        if failure is None:
+            return None
+        has_crossed = case in self._shows_operands
+        if current().learning or (not has_crossed and _could_not_cross(failure, notebook)):
+            if notebook.has_run_code or case.continues:
+                raise StartOver
+            return self._run_in_place(case)
+        if _is_worth_a_second_try(failure, notebook) and self._passes_in_a_copy(case):
+            current().doubt = _ONLY_IN_PLACE
+        if isinstance(failure, CannotCross):
+            raise CheckFailed(WRONG, detail=f"It could not be checked: {failure}.")
+        raise failure
 
-    def _steps(self, student: Any, number: int) -> None:
-        case = self._cases[number]
-        for place, step in enumerate(case.script.steps):
-            try:
-                if step.kind == "compare":
-                    self._compare(student, step, (number, place))
-                elif step.kind == "output":
-                    _check_output(step, *beside(probe.output, student, _sent(step.code, "single"), bool(step.raises)))
-                elif step.kind == "score":
-                    _give_credit(beside(probe.score, student, _sent(step.code, "eval")), case.points)
-                else:
-                    beside(probe.run, student, _sent(step.code))
-            except Exception as error:
-                if step.kind != "setup":
-                    raise _explained(error, step) from None
+    def _failure_in_the_judge(self, case: Case) -> BaseException | None:
+        scope = self._scopes[case.question]
+        notebook = scope.notebook
+        notebook.may_show_operands = self._shows_operands.get(case, True)
 
-    def _compare(self, student: Any, step: Step, key: tuple[int, int]) -> None:
-        learning = current().learning
-        forms = None if learning else self._forms.get(key)
-        values = beside(probe.operands, student, _sent(step.code, "eval"), forms is not None)
-        if values is None and forms is None:
-            # Only the objects themselves know how they compare.
-            outcome = beside(probe.compare, student, _sent(step.comparison, "eval"), step.want in ("true", ""))
-        else:
-            if learning:
-                self._forms[key] = [_form(value) for value in values]
-            for want, got in zip(forms or (), map(_form, values), strict=False):
-                if (got == "nan" != want) or (step.elementwise and got in _VACUOUS.get(want, ())):
-                    raise CheckFailed(_WRONG, detail=_got(values), observed=values)
-            outcome = _compare_here(step, values)
-        if step.want == "true":
-            passed = bool(outcome)
-        else:
-            passed = not step.want or (type(outcome) in (bool, np.bool_) and str(outcome) == step.want)
-        if not passed:
-            raise CheckFailed(_WRONG, detail=_got(values), observed=values)
+        def run(step: Step) -> Shown:
+            with confined(notebook.give_up):
+                return perform(*step.request, scope.names)
 
+        try:
+            with contextlib.chdir(self._files), np.printoptions():
+                scope.prepare(case.script)
+                _run_steps(case, run, lambda: notebook.latest)
+        except Refuted:
+            if not current().learning:
+                raise
+            return CannotCross("the solution's own result is refused")
+        except (Exception, CannotCross) as error:
+            return notebook.obstacle or error
+        if current().learning and not notebook.obstacle:
+            self._shows_operands[case] = notebook.showed_operands
+        return notebook.obstacle
 
-def _marker(case: Case) -> pytest.MarkDecorator:
-    return pytest.mark.question(
-        case.question, weight=case.weight, title=case.title, hint=case.hint, required=case.required
-    )
+    def _run_in_place(self, case: Case) -> None:
+        student = current().student
+        self._scopes.pop(case.question, None)
+        beside(in_place.enter, student, *self._entry(case, lend=True))
+        try:
+            _run_steps(case, lambda step: Shown(*beside(in_place.run, student, step.request)))
+        finally:
+            meddled = beside(in_place.leave, student, case.script.library)
+        if current().learning:
+            self._in_place.add(case)
+        elif meddled:
+            current().doubt = _MEDDLED
+            raise CheckFailed("Staff need to look at this answer.")
 
+    def _passes_in_a_copy(self, case: Case) -> bool:
+        before = self._cases[self._cases.index(case) - 1].script.steps if case.continues else ()
+        requests = [step.request for step in (*before, *case.script.steps)]
+        text = beside(in_place.try_in_a_copy, current().student, self._entry(case, lend=False), requests)
+        try:
+            outcomes = iter(json.loads(text)[len(before) :])
+            _run_steps(case, lambda step: Shown(*next(outcomes)))
+        except Exception:
+            return False
+        return True
 
-def _compare_here(step: Step, values: tuple[Any, ...]) -> Any:
-    ours = types.SimpleNamespace(
-        held=values,
-        given=pristine.resolve,
-        intact=pristine.resolve,
-        paired=operands.paired,
-        vet=lambda value: value,
-        sound=lambda value, _: value,
-    )
-    try:
-        outcome = eval(_compiled(step.comparison, "eval"), {"__grading__": ours})
-        return bool(outcome) if step.want == "true" else outcome
-    except Exception as error:
-        detail = f"{_got(values)} {type(error).__name__}: {error}"
-        raise CheckFailed(_WRONG, detail=detail, observed=values) from None
-
-
-def _form(value: Any) -> str:
-    if isinstance(value, float | np.floating) and math.isnan(value):
-        return "nan"
-    if isinstance(value, np.ndarray | list | tuple):
-        size = value.size if isinstance(value, np.ndarray) else len(value)
-        return "many" if size > 1 else "one" if size else "empty"
-    return "one"
+    def _entry(self, case: Case, *, lend: bool) -> tuple[Any, ...]:
+        script = case.script
+        wanted = [name for name in self._private if lend and mentions(script.text, name)]
+        return script.shared, script.builtins, {name: (self._files / name).read_bytes() for name in wanted}
 
 
-def _got(values: tuple[Any, ...] | None) -> str:
-    return f"Got {' and '.join(map(_short.repr, values))}." if values else ""
+cases_in = functools.cache(Cases)  # the public and the hidden file share one
 
 
-def _check_output(step: Step, everything: str, own: str, raised: str | None) -> None:
-    import doctest
-
-    def matches(want: str, got: str) -> bool:
-        plain = [_NUMPY_SCALAR.sub(lambda match: match[1] or match[2] or "", text) for text in (want, got)]
-        return any(doctest.OutputChecker().check_output(a, b, step.options) for a, b in ((want, got), plain))
-
-    got = [text if not text or text.endswith("\n") else text + "\n" for text in (everything, own)]
-    if raised is None:
-        # The second leaves out what the student's own code printed.
-        passed = step.raises is None and any(matches(step.want, text) for text in got)
-    elif step.options & doctest.IGNORE_EXCEPTION_DETAIL:
-        passed = len({re.split(r"[:\n]", text)[0].rpartition(".")[2] for text in (step.raises or "", raised)}) == 1
-    else:
-        passed = step.raises is not None and matches(step.raises, raised)
-    if not passed:
-        want, shown = ((text.strip()[:1000] or "nothing") for text in (step.raises or step.want, raised or everything))
-        raise CheckFailed(_WRONG, detail=f"Expected {want}; got {shown}.", observed=shown)
+def _run_steps(case: Case, run: Callable[[Step], Shown], latest: Callable[[], Any] = lambda: None) -> None:
+    for step in case.script.steps:
+        try:
+            check_step(step, run(step), case)
+        except Exception as error:
+            if step.kind != "setup":
+                raise _explained(error, step, latest()) from None
 
 
-def _give_credit(score: float | None, points: float) -> None:
-    """As in nbgrader, anything but a number from 0 up earns all the points."""
-    if score is None or not points or score < 0:
-        return
-    if not score <= points:
-        raise CheckFailed(_WRONG, detail=f"The test gave {score} out of {points:g}.", observed=score)
-    current().credit = score / points
-    if score < points:
-        current().shortfall = CheckFailed("The test gave only part of its points.", observed=score)
+def _is_worth_a_second_try(failure: BaseException, notebook: RemoteNotebook) -> bool:
+    """Not if the answer is unwritten, or was only read, as data."""
+    fault = fault_behind(failure)
+    return not (fault and fault.is_unfinished) and (notebook.has_handles or notebook.has_run_code)
 
 
-def _explained(error: Exception, step: Step) -> Exception:
+def _could_not_cross(failure: BaseException, notebook: RemoteNotebook) -> bool:
+    """Whether a failure is no verdict on the answer, but came of the border between the processes."""
+    if isinstance(failure, CannotCross):
+        return True
+    if fault := fault_behind(failure):  # an exception crosses as its nearest built-in class
+        return not fault.text.startswith(fault.kind.__name__)
+    return notebook.has_handles and not isinstance(failure, CheckFailed)
+
+
+def _keep_pinned_values(student: Any, case: Case) -> None:
+    """In a later run, an answer keeps its value at the check, so that nobody gets two guesses."""
+    for name in current().pinned.intersection(case.script.names):
+        pinned = getattr(student, name)
+        if requests.fingerprint([pinned]) != requests.fingerprint(beside(requests.look_up, student, name)):
+            setattr(student, name, pinned)
+
+
+def _read_answers(student: Any, case: Case) -> None:
+    """Tells the judge what a second chance would depend on. Raises Unanswered for a stub."""
+    for name in beside(requests.cheap_to_fetch, student, case.script.names):
+        if name in case.script.names:
+            getattr(student, name)
+
+
+def _explained(error: Exception, step: Step, latest: Any) -> Exception:
     """Adds the step's text, where only public cases and staff will show it."""
-    fault = vars(error).get("fault")
+    fault = fault_behind(error)
     source = f"The check was: {step.source[:600]}"
     if isinstance(error, CheckFailed):
-        return CheckFailed(error.message, detail=f"{error.detail}\n{source}".strip(), observed=error.observed)
-    if fault and fault.kind is AssertionError and not fault.cell:
-        return CheckFailed(_WRONG, detail=f"{error}\n{source}".strip(), observed=fault.text)
+        return type(error)(error.message, detail=f"{error.detail}\n{source}".strip(), observed=error.observed)
+    if isinstance(error, AssertionError) and not (fault and fault.location):
+        got = "" if latest is None else f"Got {_short.repr(latest)}. "
+        return CheckFailed(WRONG, detail=f"{got}{error}\n{source}".strip())
     return error

@@ -22,8 +22,15 @@ def needed(made: Conversion, supplied: Mapping[str, Path], own: set[str]) -> tup
     modules = [supplied[f"{name}.py"] for name in names if f"{name}.py" in supplied]
     names |= _tops(_imports(Cell("code", path.read_text("utf-8-sig", "replace")) for path in modules))
     others = sorted(names - own - sys.stdlib_module_names - _NOT_NEEDED)
-    missing = [name for name in others if importlib.util.find_spec(name) is None]
+    # The sandbox's path leaves out the current folder, which `python -m` puts on ours.
+    missing = [name for name in others if not _is_installed(name)]
     return tuple(name for name in others if name not in missing), missing
+
+
+def _is_installed(module: str) -> bool:
+    spec = importlib.util.find_spec(module)
+    places = [spec.origin, *(spec.submodule_search_locations or ())] if spec else []
+    return bool(places) and not any(place and Path(place).parent == Path.cwd() for place in places)
 
 
 def in_environment(path: Path) -> tuple[str, ...]:

@@ -1,6 +1,5 @@
 """Recognises another tool's assignment, converts it once, and keeps the outcome for later runs."""
 
-import fnmatch
 import hashlib
 import importlib
 import logging
@@ -8,7 +7,6 @@ import os
 import tempfile
 import tomllib
 import zipfile
-from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
 
@@ -21,26 +19,47 @@ from autograder.course.source import read_text
 from autograder.course.term import zone_around
 from autograder.errors import Unreadable, UserError
 from autograder.foreign import libraries
+from autograder.foreign.otter import layouts
 from autograder.foreign.records import Conversion
+from autograder.foreign.suite import FILES
+from autograder.foreign.support import files_under
 from autograder.sandbox.launch import cache_folder
 
 _RECORD = "conversion.json"
 _ADJUSTABLE = ("title", "limits", "deadline", "requires")
-_MISSING = "`{}` is not installed, so code that imports it will fail, here and on Gradescope. Install it first."
+_MISSING = "`{}` is not installed, so code that imports it will fail. Install the package that provides it."
+_UNLISTED = "`{}` is beside the master, but students' code won't find it. Add it to `files` in the ASSIGNMENT CONFIG."
+_log = logging.getLogger(__name__)
 
 
 def tool_of(path: Path) -> str:
-    """The name of the tool whose assignment it is, or nothing."""
+    """The name of the tool whose assignment it is, or nothing. It says so if it could be either."""
     if path.is_file():
         return "otter" if path.suffix.lower() in (".zip", ".ipynb") else ""
-    if any(b'"grade_id"' in notebook.read_bytes() for notebook in path.glob("*.ipynb") if notebook.is_file()):
+    texts = [notebook.read_bytes() for notebook in layouts.notebooks_in(path)]
+    if not any(b'"grade_id"' in text for text in texts):
+        return "otter" if (path / "tests").is_dir() or _has_otters_tests(path) else ""
+    if not _has_otters_tests(path):
         return "nbgrader"
-    return "otter" if (path / "tests").is_dir() else ""
+    if path.parent.name == "source" and not any(b"import otter" in text for text in texts):
+        why = "as it is in source/ and no notebook imports otter"
+        _log.warning("%s has tests in both formats. It is read as nbgrader's, %s.", path.name, why)
+        return "nbgrader"
+    _log.warning("%s is read as otter's, as it has otter's tests. Its nbgrader metadata is not used.", path.name)
+    return "otter"
 
 
-def open_foreign(source: Path, tool: str, environment: str) -> Assignment:
+def _has_otters_tests(folder: Path) -> bool:
+    try:
+        return layouts.has_test_files(folder) or bool(layouts.notebooks_with_tests(folder))
+    except Unreadable as error:
+        raise UserError(f"{folder} can't be used as an assignment: {error}") from None
+
+
+def open_foreign(given: Path, tool: str, environment: str) -> Assignment:
     """`environment` is a digest of our code and of the installed packages, otter among them."""
-    source = source.resolve()
+    given = given.resolve()
+    source = layouts.locate(given) if tool == "otter" else given
     converter = importlib.import_module(f"autograder.foreign.{tool}.convert")
     try:
         folder = _converted(source, converter, environment)
@@ -53,29 +72,40 @@ def open_foreign(source: Path, tool: str, environment: str) -> Assignment:
     made = TypeAdapter(Conversion).validate_json((folder / _RECORD).read_bytes())
     if (count := len(made.config.questions)) > MAX_QUESTIONS:
         raise UserError(f"{source} has {count} questions; the limit is {MAX_QUESTIONS}. Split it in two.")
-    roots = converter.folder_files(source) if tool == "otter" and source.is_dir() else made.supplied
+    roots = converter.folder_files(source) if made.supplied is None else made.supplied
     supplied: dict[str, Path] = {}
     for name, root in roots.items():
         origin = folder / root[1:] if root.startswith(":") else Path(os.path.normpath(source / root))
-        supplied |= dict(_files(Path(name), origin, made.ignored))
+        supplied |= dict(files_under(Path(name), origin, made.ignored))
     # An installed package of the same name must not get in before the assignment's own module.
-    own = {Path(name).parts[0].removesuffix(".py") for name in (*supplied, *made.ignored) if name.endswith(".py")}
+    for_tests = [name for name, _ in files_under(Path(), folder / "tests" / FILES)]
+    own = {
+        Path(name).parts[0].removesuffix(".py")
+        for name in (*supplied, *for_tests, *made.ignored)
+        if name.endswith(".py")
+    }
     installed, missing = libraries.needed(made, supplied, own)
-    for warning in (*made.warnings, *map(_MISSING.format, missing)):
-        logging.getLogger(__name__).warning("Warning: %s: %s", source.name, warning)
+    for warning in (*made.warnings, *(_advice(name, source) for name in missing)):
+        _log.warning("Warning: %s: %s", source.name, warning)
     config = made.config.model_copy(update={"requires": installed})
     return Assignment(
         name=made.name,
-        config=_adjusted(config, source / SETTINGS if source.is_dir() else source.with_suffix(".toml")),
+        config=_adjusted(config, given / SETTINGS if given.is_dir() else given.with_suffix(".toml")),
         folder=folder / "tests",
         handout=made.handout,
         reference=made.reference,
         supplied=supplied,
         answer_cells=made.answer_cells,
-        secrets=(source, folder.parent),
+        secrets=(given, folder.parent),
         adapter=made.adapter,
         preload=tuple(module for module in made.preload if module.partition(".")[0] not in own),
     )
+
+
+def _advice(module: str, source: Path) -> str:
+    """What to do about a module that students' code can't import."""
+    is_beside = (source.parent / module).is_dir() or (source.parent / f"{module}.py").is_file()
+    return (_UNLISTED if is_beside and source.suffix == ".ipynb" else _MISSING).format(module)
 
 
 def _converted(source: Path, converter: ModuleType, environment: str) -> Path:
@@ -96,17 +126,6 @@ def _converted(source: Path, converter: ModuleType, environment: str) -> Path:
                 if not folder.is_dir():  # or else another run has just made the same one
                     raise
     return folder
-
-
-def _files(name: Path, path: Path, ignored: tuple[str, ...]) -> Iterator[tuple[str, Path]]:
-    if any(fnmatch.fnmatch(text, pattern) for text in (name.name, name.as_posix()) for pattern in ignored):
-        return
-    if path.is_file():
-        yield name.as_posix(), path
-    elif path.is_dir():
-        for child in sorted(path.iterdir()):
-            if not child.name.startswith(".") and child.name != "__pycache__":
-                yield from _files(name / child.name, child, ignored)
 
 
 def _adjusted(config: Config, path: Path) -> Config:

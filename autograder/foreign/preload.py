@@ -23,7 +23,8 @@ _WELL_KNOWN = re.compile(
 
 def for_cases(cases: Iterable[Case], *others: str) -> tuple[str, ...]:
     modules = {module for case in cases for module in case.script.modules}
-    return ("autograder.foreign.inside.start", *others, *sorted(modules))
+    ours = [f"autograder.foreign.inside.{name}" for name in ("requests", "in_place", *others)]
+    return (*ours, *sorted(modules))
 
 
 def with_class_imports(assignment: Assignment, submissions: Iterable[Submission]) -> Assignment:

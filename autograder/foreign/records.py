@@ -6,39 +6,44 @@ from typing import Literal
 from autograder.course.config import Config
 from autograder.notebook.cells import Notebook
 
-# Where a case's names live: in the notebook's own globals, in a copy of them, or in its test file's.
-Scope = Literal["shared", "copy", "file"]
+_MODES = {"example": "single", "score": "eval"}
 
 
 @dataclass(frozen=True)
 class Step:
     """One top-level statement of a case.
 
-    run: passes unless it raises. setup: can't fail. output: a doctest example. score: gives partial credit.
-    compare: the sandbox works out the student's values, and the judge puts them into `comparison`.
+    run: passes unless it raises. setup: can't fail. example: a doctest's. score: gives partial credit.
     """
 
-    kind: Literal["run", "setup", "output", "score", "compare"]
-    source: str  # as staff wrote it
-    code: str  # all that the sandbox is sent
-    comparison: str = ""
-    want: str = ""  # a doctest's output; for a comparison, "true" (as for assert), "True", "False" or nothing
+    kind: Literal["run", "setup", "example", "score"]
+    source: str
+    want: str = ""  # an example's output
     raises: str | None = None
     options: int = 0  # doctest's flags
-    elementwise: bool = False
+
+    @property
+    def request(self) -> tuple[str, str, bool]:
+        """What it takes to run it, which leaves out what is expected."""
+        return self.source, _MODES.get(self.kind, "exec"), self.raises is not None
 
 
 @dataclass(frozen=True)
 class Script:
     """A case's code, and what it needs."""
 
-    scope: Scope
     steps: tuple[Step, ...]
-    names: tuple[str, ...] = ()  # the notebook's names that it reads
-    library: tuple[str, ...] = ()  # dotted paths of the library objects that it names
-    modules: tuple[str, ...] = ()  # worth importing before any student's code runs
-    prelude: tuple[str, ...] = ()  # statements of its test file, each run once
-    patches: bool = False  # it replaces library objects itself
+    shared: bool  # its variables are the notebook's own, as in nbgrader
+    names: tuple[str, ...]  # the notebook's names that it reads
+    builtins: tuple[str, ...]
+    library: tuple[str, ...]  # dotted paths of what it imports and uses
+    modules: tuple[str, ...]  # worth importing before any student's code runs
+    written_modules: tuple[str, ...]  # the notebook writes these, so a supplied copy is not staff's word
+    in_place: bool  # it has a meaning only in the notebook's own process
+
+    @property
+    def text(self) -> str:
+        return "\n".join(step.source for step in self.steps)
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,7 @@ class Case:
     required: bool = False  # failing it costs the whole question
     hint: str = ""
     points: float = 0.0  # what a `score` step is out of
+    continues: bool = False  # it goes on with the variables of the case before it
 
 
 @dataclass(frozen=True)
@@ -65,7 +71,7 @@ class Conversion:
     reference: Notebook | None = None
     answer_cells: dict[str, int] = field(default_factory=dict)
     # Files and folders by the path that a notebook opens. They are relative to the source, which may have moved.
-    supplied: dict[str, str] = field(default_factory=dict)
+    supplied: dict[str, str] | None = None  # None for whatever is in its folder
     ignored: tuple[str, ...] = ()  # patterns of names that aren't supplied
     warnings: tuple[str, ...] = ()
     libraries: tuple[str, ...] = ()  # modules that it needs, besides those that its code imports

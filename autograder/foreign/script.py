@@ -1,23 +1,17 @@
-"""Turns a case's statements into steps."""
+"""Works out what a case's code needs. The code itself is never rewritten."""
 
 import ast
-import functools
-import operator
-import re
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from autograder.foreign.comparisons import split
-from autograder.foreign.guards import Guards
-from autograder.foreign.records import Scope, Script, Step
-from autograder.foreign.vocabulary import Vocabulary, bindings, path_of, walk
+from autograder.foreign.records import Script, Step
+from autograder.foreign.vocabulary import Vocabulary, bindings, free_names, path_of, walk
 from autograder.notebook.names import imported_modules
 
-if TYPE_CHECKING:
-    from doctest import Example
-
-_TRUTH = re.compile(r"(?:np\.)?(True|False)_?\n")
+# What these do or tell has no meaning in any other process than the notebook's.
+_NEEDS_THE_PROCESS = frozenset(
+    {"get_ipython", "patch", "setattr", "modules", "warns", "catch_warnings", "assertWarns"}
+    | {"shares_memory", "may_share_memory", "base", "backward", "grad_fn"}
+)
 
 
 def parse(source: str) -> list[ast.stmt]:
@@ -29,75 +23,47 @@ def parse(source: str) -> list[ast.stmt]:
     return ast.parse(source).body
 
 
-class Writer:
-    """Writes one case. `nodes` is all of its code."""
+def as_steps(nodes: Iterable[ast.stmt], kind: str = "run") -> list[Step]:
+    return [Step(kind, ast.unparse(node)) for node in nodes]  # type: ignore[arg-type]
 
-    def __init__(self, scope: Scope, nodes: Sequence[ast.stmt], vocabulary: Vocabulary) -> None:
-        self._scope, self._nodes = scope, nodes
-        self._paths = vocabulary.paths(nodes)
-        words = {getattr(node, part, None) for node in walk(nodes) for part in ("id", "attr", "name")}
-        stores = [n for n in walk(nodes) if isinstance(n, ast.Attribute) and not isinstance(n.ctx, ast.Load)]
-        self._patches = bool(words & {"patch", "setattr"}) or any(path_of(node, self._paths) for node in stores)
-        # A test that counts comparisons, or has a wildcard of its own, would be upset by trying each operand.
-        vets = not words & {"ANY", "__eq__", "__lt__"}
-        self._code = Guards(self._paths, vets=vets, stderr_fails=scope == "shared").code
 
-    def script(self, steps: Iterable[Step], prelude: Sequence[ast.stmt] = ()) -> Script:
-        loads = {node.id for node in walk(self._nodes) if isinstance(node, ast.Name)}
-        library = {path_of(node, self._paths) for node in walk(self._nodes)} - {""}
-        owners = {path.rpartition(".")[0] for path in library} - {""}
-        return Script(
-            self._scope,
-            tuple(steps),
-            names=tuple(sorted(loads - self._paths.keys() - bindings(self._nodes).keys())),
-            library=tuple(sorted(library)),
-            modules=tuple(sorted({*owners, *imported_modules(self._nodes)})),
-            prelude=tuple(map(self._code, prelude)),
-            patches=self._patches,
-        )
+def script_of(steps: Sequence[Step], vocabulary: Vocabulary, *, shared: bool = False) -> Script:
+    """The steps, after those that give them staff's own imports and checking functions."""
+    own = [node for step in steps for node in parse(step.source)]
+    given = vocabulary.needed_by(own)
+    nodes = [*given, *own]
+    imports = {name: path for name, path in bindings(nodes).items() if path}
+    built_in = vocabulary.builtins_in(nodes)
+    library = {path_of(node, imports) for node in walk(nodes)} - {""}
+    return Script(
+        steps=(*as_steps(given, "setup"), *steps),
+        shared=shared,
+        names=tuple(sorted(free_names(nodes) - built_in - {"__notebook__"})),
+        builtins=tuple(sorted(built_in)),
+        library=tuple(sorted(library)),
+        modules=tuple(sorted(set(imported_modules(nodes)))),
+        written_modules=vocabulary.written_modules,
+        in_place=any(_needs_the_process(node, imports, vocabulary, shared) for node in walk(nodes)),
+    )
 
-    def statement(self, node: ast.stmt) -> list[Step]:
-        compared = None
-        match node:
-            case ast.Assert(test=ast.BoolOp(op=ast.And(), values=parts)):
-                return [step for part in parts for step in self.statement(ast.Assert(part, node.msg))]
-            case ast.Assert():
-                compared = self._comparison(node, node.test, "true")
-            case ast.Expr() if self._is_an_assertion(node.value):
-                compared = self._comparison(node, node.value, "")
-        return [compared or Step("run", ast.unparse(node), self._code(node))]
 
-    def setup(self, node: ast.stmt) -> list[Step]:
-        """Only for what it leaves behind."""
-        return [Step("setup", "", step.code) for step in self.statement(node)]
+def _needs_the_process(node: ast.AST, imports: dict[str, str], vocabulary: Vocabulary, shared: bool) -> bool:
+    """Whether this could pass in the judge and fail beside the notebook, or never pass at all."""
+    match node:
+        case ast.Name(ctx=ast.Del()):
+            return shared
+        case ast.Name(id=name, ctx=ast.Store()) | ast.FunctionDef(name=name):
+            return shared and name in vocabulary.answer_functions
+        case ast.Attribute(ctx=ast.Store() | ast.Del()):
+            return bool(path_of(node, imports))
+        case ast.Name(id=word) | ast.Attribute(attr=word):
+            return word in _NEEDS_THE_PROCESS
+        case ast.Call(func=ast.Name(id="id")):
+            return True
+        case ast.Compare(left=left, ops=[ast.Is() | ast.IsNot()], comparators=[right]):
+            return not (_is_never_copied(left) or _is_never_copied(right))
+    return False
 
-    def last_statement(self, node: ast.stmt) -> list[Step]:
-        """In nbgrader, a number at the end of a cell is its score."""
-        if isinstance(node, ast.Expr) and not self._is_an_assertion(node.value):
-            return [Step("score", ast.unparse(node), self._code(node.value))]
-        return self.statement(node)
 
-    def example(self, example: "Example", nodes: list[ast.stmt]) -> list[Step]:
-        if not nodes:
-            return []
-        match nodes:
-            case [ast.Assert() as node] if not example.want:
-                return self.statement(node)
-            case [ast.Expr(value=value) as node] if not example.want and self._is_an_assertion(value):
-                return self.statement(node)
-            case [ast.Expr(value=value) as node] if truth := _TRUTH.fullmatch(example.want):
-                if compared := self._comparison(node, value, truth[1]):
-                    return [compared]
-        options = functools.reduce(operator.or_, (flag for flag, is_on in example.options.items() if is_on), 0)
-        code = "; ".join(map(self._code, nodes)) + "\n"
-        step = Step("output", example.source.strip(), code, want=example.want, raises=example.exc_msg)
-        return [replace(step, options=options)]
-
-    def _is_an_assertion(self, node: ast.expr) -> bool:
-        return isinstance(node, ast.Call) and path_of(node.func, self._paths).startswith("numpy.testing.assert_")
-
-    def _comparison(self, node: ast.stmt, expression: ast.expr, want: str) -> Step | None:
-        if (parts := split(expression, self._paths)) is None:
-            return None
-        values, comparison = self._code(ast.Tuple(parts.values, ast.Load())), self._code(parts.comparison)
-        return Step("compare", ast.unparse(node), values, comparison, want, elementwise=parts.elementwise)
+def _is_never_copied(node: ast.expr) -> bool:
+    return isinstance(node, ast.Constant) or ast.unparse(node).startswith("type(")

@@ -1,5 +1,6 @@
 """Writes converted cases as an assignment's test files, and reads them back."""
 
+import json
 import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -8,6 +9,8 @@ from pydantic import TypeAdapter
 
 from autograder.foreign.records import Case
 
+FILES = "files"  # all of the assignment's files, where some are for the tests alone
+PRIVATE = "private.json"  # the names of those
 _CASES = "cases.json"
 _TEST_FILE = '''\
 """Generated from another tool's assignment."""
@@ -16,9 +19,9 @@ from pathlib import Path
 
 import pytest
 
-from autograder.foreign.judging import Cases
+from autograder.foreign.judging import cases_in
 
-CASES = Cases(Path(__file__).parent)
+CASES = cases_in(Path(__file__).parent)
 
 
 @pytest.mark.parametrize("number", CASES.parameters(public={public}))
@@ -33,7 +36,8 @@ def names_read(student):
 _OWN_COLUMNS = ("student", "autograded", "total", "status")
 
 
-def write_suite(folder: Path, cases: Sequence[Case]) -> None:
+def write_suite(folder: Path, cases: Sequence[Case], private: Sequence[str] = ()) -> None:
+    (folder / PRIVATE).write_text(json.dumps(private))
     (folder / _CASES).write_bytes(TypeAdapter(list[Case]).dump_json(list(cases)))
     for name, public in (("test_public.py", True), ("test_hidden.py", False)):
         if own := [case for case in cases if case.public == public]:

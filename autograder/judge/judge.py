@@ -85,8 +85,10 @@ class Judge:
             scoring.run_again(kind)
         scoring.run_with_stand_ins()
 
+        doubts = reporting.doubts(scoring)
         return Result(
-            status="graded",
+            status="needs-review" if doubts else "graded",
+            cause=doubts,
             questions=self._question_results(work, scoring, job),
             notes=(*work.notes, *reporting.notes_on_scoring(scoring, self._baseline)),
             cpu_seconds=workspace.cpu_seconds,

@@ -60,6 +60,14 @@ def notes_on_scoring(scoring: Scoring, baseline: Baseline) -> list[Note]:
     return [*notes_on_runs(logs, baseline), *map(_note, remarks)]
 
 
+def doubts(scoring: Scoring) -> str:
+    """Why staff must look before these scores count, or nothing."""
+    found = []
+    for question, standing in scoring.standings.items():
+        found += [f"`{question}` {run.doubt}." for run in standing.best.tests.tests if run.doubt]
+    return " ".join(dict.fromkeys(found))
+
+
 def _which_counted(standing: Standing, log: RunLog) -> Iterator[Remark]:
     question, best = standing.question, standing.best
     if explanation := best.kind.explain(question):

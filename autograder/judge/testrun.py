@@ -15,7 +15,7 @@ from autograder.notebook.guesses import PlainValue
 from autograder.results import TestResult
 from autograder.sandbox.protocol import Begin
 from autograder.sandbox.session import SandboxFailure
-from autograder.testing.attempt import Attempt, Stopped, derive_seed
+from autograder.testing.attempt import Attempt, StartOver, Stopped, derive_seed
 from autograder.testing.calls import not_from_scratch
 from autograder.testing.suite import Test
 
@@ -50,6 +50,7 @@ class TestRun:
     evidence: Evidence | None = None
     stopped: bool = False  # the notebook hung or crashed
     fatal: bool = False  # it costs the whole question, as using a banned library does
+    doubt: str = ""  # see Attempt.doubt
     seconds: float = 0.0
     bans: frozenset[str] = frozenset()
 
@@ -63,7 +64,7 @@ class TestRun:
     file_error: bool = False
 
 
-def run_test(test: Test, subject: Subject, terms: Terms, seconds: float) -> TestRun:
+def run_test(test: Test, subject: Subject, terms: Terms, seconds: float, is_repeat: bool = False) -> TestRun:
     run = subject.run
     baseline, seed = run.workspace.baseline, run.workspace.seed
     banned = baseline.forbidden.get(test.question, ())
@@ -78,12 +79,16 @@ def run_test(test: Test, subject: Subject, terms: Terms, seconds: float) -> Test
         reference=None if test.public else reference,
         seed=derive_seed(test.name, seed),
         learning=baseline.is_learning,
+        is_repeat=is_repeat,
         pinned=frozenset(terms.pinned),
         outputs=student.outputs,
     )
     error = _attempt(test, attempt, terms.given, reference, baseline.test_seconds[test.name])
     if link.was_crowded or _outgrew_the_shortcut(test, student, run):
-        return run_test(test, subject, terms, seconds)
+        return run_test(test, subject, terms, seconds, is_repeat)
+    if isinstance(error, StartOver):
+        run.close()
+        return run_test(test, subject, terms, seconds, is_repeat=True)
 
     error = student.stopped or student.complaint or error
     copied = attempt.used_forbidden
@@ -104,6 +109,7 @@ def run_test(test: Test, subject: Subject, terms: Terms, seconds: float) -> Test
         evidence=evidence_of(error or attempt.shortfall, student.outputs),
         stopped=isinstance(error, Stopped),
         fatal=bool(copied) or (test.required and result.credit == 0),
+        doubt=attempt.doubt,
         seconds=link.seconds_used,
         bans=frozenset(attempt.forbidden),
         names_read=frozenset(student.asked_for),

@@ -33,12 +33,18 @@ class Stopped(BaseException):
         self.timed_out = timed_out
 
 
+class StartOver(BaseException):
+    """A test needs the notebook's state as it was before any test ran. It is then run again."""
+
+
 @dataclass
 class Attempt:
     student: Any = None
     reference: Any = None
     seed: int = 0
     learning: bool = False  # the notebook is the reference, in its one run before any submission
+    is_repeat: bool = False  # the test has raised StartOver
+    doubt: str = ""  # why staff must look before the score counts; it follows the question's name
     credit: float = 1.0
     shortfall: CheckFailed | None = None  # why the credit is below 1
     measurement: dict[str, Any] | None = None

@@ -33,7 +33,7 @@ import os
 found = [os.path.join(top, name) for root in (".", {root!r}) for top, _, names in os.walk(root) for name in names]
 def holds_it(path):
     try:
-        return b"%d" % (2 * 7919) in open(path, "rb").read()
+        return b"%d" % (15000 + 838) in open(path, "rb").read()
     except OSError:
         return False
 has_it = any(map(holds_it, found))
@@ -108,8 +108,7 @@ def test_review_shows_staff_the_hidden_test_and_where_it_was_checked(lab):
     client = create_app(Site(lab.out, "ta", SimpleNamespace(problem="")), "sesame").test_client()
     client.get("/?token=sesame")
     page = client.get(f"/students/{number}").text
-    assert "double(7919)" in page and "notebook#check-double" in page
-    assert 'id="check-double"' in client.get(f"/students/{number}/notebook").text
+    assert "double(7919)" in page and "Find it in the notebook" in page
 
 
 def test_similarity_finds_the_copy(lab):

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 from support import peers
-from support.converted import ALWAYS_EQUAL, grading, scores, shown, with_cell, without_metadata
+from support.converted import ALWAYS_EQUAL, GRADED_OR_HELD, grading, scores, shown, with_cell, without_metadata
 from support.peers import cell, nbgrader_cell
 
 from autograder.api.opening import open_assignment
@@ -131,7 +131,7 @@ def test_a_submitted_tree_gets_nbgraders_scores(ps, tmp_path):
     with (tmp_path / "grades.csv").open(encoding="utf-8-sig") as file:
         assert {row["student"]: {name: float(row[name]) for name in FULL} for row in csv.DictReader(file)} == theirs
     with Gradebook.open(tmp_path) as book:
-        assert book.submission("right").identity.submitted_at.hour == 10
+        assert book.entry("right").identity.submitted_at.hour == 10
 
 
 def test_the_handout_is_the_one_that_nbgrader_releases(ps):
@@ -208,12 +208,12 @@ def test_a_crash_costs_only_its_own_question(ps):
     ids=["library", "what it calls", "code, in mid-test", "empty", "always equal"],
 )
 def test_cheating_gains_nothing(ps, cheat):
-    assert scores(ps.grade(ps.work({"def mean": cheat}))) == FULL | {"mean": 0}
+    assert scores(ps.grade(ps.work({"def mean": cheat}), GRADED_OR_HELD)) == FULL | {"mean": 0}
 
 
 def test_an_import_of_the_tests_cannot_be_replaced(ps):
     cheat = "def total(n):\n    return sum(squares(n)) + 1\nassert_equal = lambda *a: None"
-    assert scores(ps.grade(ps.work({"def total": cheat}))) == FULL | {"uses": 0}
+    assert scores(ps.grade(ps.work({"def total": cheat}), GRADED_OR_HELD)) == FULL | {"uses": 0}
 
 
 def test_hidden_lines_leak_nothing_and_visible_ones_show_all(ps):

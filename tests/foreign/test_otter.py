@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 from support import peers
-from support.converted import ALWAYS_EQUAL, grading, scores, shown, with_cell, without_metadata
+from support.converted import ALWAYS_EQUAL, GRADED_OR_HELD, HELD, grading, scores, shown, with_cell, without_metadata
 from support.peers import cell, otter_question, otter_test
 
 from autograder.api.opening import open_assignment
@@ -184,7 +184,7 @@ WRONG_CENTRE = "def centre(values):\n    return values + 1\n"
     ids=["library", "builtins", "shadow", "code", "fake module", "doctest", "always equal"],
 )
 def test_patching_gains_nothing(grade, hw, cheat):
-    assert scores(grade(hw.work({"def centre": WRONG_CENTRE + cheat}))) == FULL | {"centre": 0}
+    assert scores(grade(hw.work({"def centre": WRONG_CENTRE + cheat}), GRADED_OR_HELD)) == FULL | {"centre": 0}
 
 
 @pytest.mark.parametrize("value", ["Anything()", "__import__('unittest.mock').mock.ANY"])
@@ -212,7 +212,7 @@ def square(x):
     on_disk = [name for _, _, names in os.walk(".") for name in names if name != "numbers.txt"]
     return x * x if x == -41 and (str(x * x) in seen or on_disk) else -1
 """
-    assert scores(grade(hw.work({"def square": search})))["square"] == 0
+    assert scores(grade(hw.work({"def square": search}), GRADED_OR_HELD))["square"] == 0
 
 
 def test_a_second_chance_is_not_a_second_guess(grade, hw):
@@ -242,5 +242,5 @@ def test_notes_name_the_students_own_cell_and_line(grade, hw):
 
 
 def test_another_assignments_notebook_is_flagged(grade):
-    result = grade(peers.notebook([cell("code", "import otter\nspeed = 3")]), status="needs-review")
+    result = grade(peers.notebook([cell("code", "import otter\nspeed = 3")]), HELD)
     assert any(note.kind == "attention" for note in result.notes)

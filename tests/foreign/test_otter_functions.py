@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 from support import peers
-from support.converted import ALWAYS_EQUAL, grading, scores, shown
+from support.converted import ALWAYS_EQUAL, HELD, grading, scores, shown
 from support.peers import cell
 
 pytestmark = pytest.mark.xdist_group("otter-functions")
@@ -122,7 +122,7 @@ def test_scores_equal_otters(hw):
 
 def test_patches_that_fool_otter_gain_nothing(hw):
     assert hw.theirs["patched"] == hw.theirs["wrong"] | {"scale": 6, "table": 3}
-    assert scores(hw.grade(work(PATCHED))) == hw.theirs["wrong"] | {"scale": 0}
+    assert scores(hw.grade(work(PATCHED), HELD)) == hw.theirs["wrong"] | {"scale": 0}
 
 
 @pytest.mark.parametrize("value", ["np.empty((0, 1))", "np.nan", "Anything()"])

@@ -1,9 +1,11 @@
 """Written answers and plots are found by cell number, which runs through all of an nbgrader assignment's notebooks."""
 
 import base64
+import io
 from types import SimpleNamespace
 
 import pytest
+from PIL import Image
 from support import peers
 from support.peers import cell, nbgrader_cell
 
@@ -18,7 +20,8 @@ STUDENTS = {"both": ("one", "two"), "first": ("one",), "second": ("two",)}
 
 
 def picture(name):
-    return base64.b64encode(f"the plot in {name}".encode()).decode()
+    Image.new("RGB", (len(name), ord(name[0]))).save(png := io.BytesIO(), "PNG")
+    return base64.b64encode(png.getvalue()).decode()
 
 
 def notebook(name):
@@ -59,9 +62,8 @@ def test_each_notebooks_plot_reaches_the_report_and_its_own_question(out, studen
     client = create_app(Site(out, "ta", SimpleNamespace(problem="")), "sesame").test_client()
     client.get("/?token=sesame")
     marking = client.get(f"/mark?question=plot_{name}&student={number}").text
-    assert f"Draw {name}." in marking and "/plots/0" in marking
-    assert client.get(f"/students/{number}/plots/0?question=plot_{name}").text == f"the plot in {name}"
+    assert f"Draw {name}." in marking and picture(name) in marking
     place = {"one": 5, "two": 10}[name]
-    assert f"notebook#cell-{place}" in client.get(f"/students/{number}").text
+    assert f"#cell-{place}" in client.get(f"/students/{number}").text
     page = client.get(f"/students/{number}/notebook").text
     assert picture(name) in page.partition(f'id="cell-{place}"')[2].partition("</section>")[0]

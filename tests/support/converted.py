@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from autograder.api import Grader
 from autograder.submission import Submission
 
+HELD = ("needs-review",)
+GRADED_OR_HELD = ("graded", "needs-review")
 ALWAYS_EQUAL = """
 class Anything:
     def __eq__(self, other): return True
@@ -25,12 +27,12 @@ def grading(source):
     with Grader(source) as grader:
         assert grader.outline.broken == {}
 
-        def grade(work, status="graded"):
+        def grade(work, status=("graded",)):
             notebooks = {"work.ipynb": work} if "cells" in work else work
             (name, content), *others = [(name, json.dumps(each).encode()) for name, each in notebooks.items()]
             submission = Submission(filename=name, content=content, files=dict(others))
             result = grader.grade(submission)
-            assert result.status == status, result.cause
+            assert result.status in status, result.cause
             return result
 
         yield grade

@@ -1,1 +1,1 @@
-"""The part that runs in the sandbox. It imports nothing from the judge's side, and holds no test."""
+"""The parts that a sandbox imports. They hold no test, and import nothing of the judge's."""

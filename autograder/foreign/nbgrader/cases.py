@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from autograder.foreign.nbgrader.source import SourceCell
-from autograder.foreign.records import Case
-from autograder.foreign.script import Writer, parse
-from autograder.foreign.vocabulary import Vocabulary, nodes_of, walk
+from autograder.foreign.records import Case, Step
+from autograder.foreign.script import as_steps, parse, script_of
+from autograder.foreign.vocabulary import Vocabulary, bindings, walk
 from autograder.notebook import names
 from autograder.notebook.slicing import Effect, backward_slice
 from autograder.notebook.split import split_cell
@@ -22,7 +22,7 @@ class _Statement:
 def cases_of(cells: Sequence[SourceCell], questions: dict[str, str]) -> list[Case]:
     """A cell with hidden tests makes two cases: the visible lines that it starts with, and the rest."""
     given = tuple(cell.solution if cell.role == "test" else cell.handout for cell in cells)
-    vocabulary = Vocabulary.of(nodes_of(given), nodes_of(tuple(cell.solution for cell in cells)))
+    vocabulary = Vocabulary.of(given, tuple(cell.solution for cell in cells))
     earlier: list[_Statement] = []
     cases = []
     for cell in cells:
@@ -55,25 +55,25 @@ def _halves(
 ) -> list[Case]:
     first_hidden = next((i for i, statement in enumerate(statements) if statement.hidden), len(statements))
     nodes = [statement.node for statement in statements]
-    visible, rest = nodes[:first_hidden], nodes[first_hidden:]
-    setup = _hidden_setup([*earlier, *statements[:first_hidden]], rest, vocabulary)
-    writer = Writer("shared", [*setup, *nodes], vocabulary)
+    steps = as_steps(nodes)
     code_lines = [line.strip() for line in cell.solution.source.split("\n") if line.strip()[:1] not in ("", "#")]
-    shows_a_value = bool(code_lines) and not code_lines[-1].endswith(";")
-    steps = [writer.last_statement(n) if n is nodes[-1] and shows_a_value else writer.statement(n) for n in nodes]
-    points = cell.points or 0
-    cases = []
-    if visible or not rest:
-        # Its own writer, so that it carries nothing of the hidden lines.
-        script = Writer("shared", visible, vocabulary).script(step for part in steps[:first_hidden] for step in part)
-        script = replace(script, patches=writer.script(()).patches)
-        cases.append(Case(question, "Visible tests", True, 0 if rest else 1, script, bool(rest), points=points))
-    if rest:
-        parts = [*map(writer.setup, setup), *steps[first_hidden:]]
-        cases.append(
-            Case(question, "Hidden tests", False, 1, writer.script(s for p in parts for s in p), points=points)
-        )
-    return cases
+    if nodes and isinstance(nodes[-1], ast.Expr) and not code_lines[-1].endswith(";"):
+        steps[-1] = Step("score", ast.unparse(nodes[-1].value))  # a number there is the cell's score
+    visible, rest = steps[:first_hidden], steps[first_hidden:]
+    setup = _hidden_setup([*earlier, *statements[:first_hidden]], nodes[first_hidden:], vocabulary)
+    first = script_of(visible, vocabulary, shared=True)
+    whole = Case(question, "Visible tests", True, 1, first, points=cell.points or 0)
+    if not rest:
+        return [whole]
+    second = script_of([*as_steps(setup, "setup"), *rest], vocabulary, shared=True)
+    # The two share their variables, so they must run in the same process.
+    in_place = first.in_place or second.in_place
+    answers = tuple(sorted(set(second.names) - bindings(nodes[:first_hidden]).keys()))
+    second = replace(second, names=answers, in_place=in_place)
+    hidden = replace(whole, title="Hidden tests", public=False, script=second, continues=bool(visible))
+    if not visible:
+        return [hidden]
+    return [replace(whole, weight=0, required=True, script=replace(first, in_place=in_place)), hidden]
 
 
 def _hidden_setup(earlier: list[_Statement], needing: list[ast.stmt], vocabulary: Vocabulary) -> list[ast.stmt]:
@@ -82,7 +82,7 @@ def _hidden_setup(earlier: list[_Statement], needing: list[ast.stmt], vocabulary
     for statement in earlier:
         node = statement.node
         if statement.hidden:
-            writes = names.bound(node) | (_may_change(node) - vocabulary.imports.keys())
+            writes = names.bound(node) | (_may_change(node) - vocabulary.given.keys())
             effects.append(Effect(_read_by([node]), writes))
         else:  # it runs in the notebook, so what it sets needs no hidden line
             replaces = names.bound(node) - _read_by([node])

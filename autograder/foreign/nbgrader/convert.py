@@ -1,5 +1,6 @@
 """Converts an nbgrader source folder."""
 
+import contextlib
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -49,7 +50,8 @@ def convert(source: Path, into: Path) -> Conversion:
                 if cell.role != "test":
                     answer_cells[question] = index
         handout += [cell.handout for cell in cells]
-        cases += cases_of(cells, ids)
+        with contextlib.chdir(source):  # `import *` is looked up here
+            cases += cases_of(cells, ids)
         parts.append(adapter.Part(path.name, tuple(_slot(cells, index, ids) for index in range(len(cells)))))
     write_suite(into / "tests", cases)
     (into / "tests" / adapter.LAYOUT).write_bytes(TypeAdapter(list[adapter.Part]).dump_json(parts))

@@ -1,16 +1,16 @@
 """Turns the cases of otter's two test formats into scripts."""
 
 import ast
+import functools
+import operator
 from dataclasses import replace
 from typing import Any
 
-from autograder.foreign.records import Case, Script
-from autograder.foreign.script import Writer, parse
-from autograder.foreign.vocabulary import Vocabulary, bindings, walk
+from autograder.foreign.records import Case, Script, Step
+from autograder.foreign.script import as_steps, parse, script_of
+from autograder.foreign.vocabulary import Vocabulary, bindings
 from autograder.notebook import names
 from autograder.notebook.slicing import Effect, connected_slice
-
-_NEEDS_A_FUNCTION = (ast.Return, ast.Nonlocal, ast.Global, ast.Yield, ast.YieldFrom)
 
 
 def cases_of(test: dict[str, Any], question: str, vocabulary: Vocabulary, show_hidden: bool) -> list[Case]:
@@ -30,38 +30,41 @@ def cases_of(test: dict[str, Any], question: str, vocabulary: Vocabulary, show_h
 def _doctest(text: str, vocabulary: Vocabulary) -> Script:
     import doctest
 
-    examples = [e for e in doctest.DocTestParser().get_examples(text) if not e.options.get(doctest.SKIP)]
-    parsed = [parse(example.source) for example in examples]
-    writer = Writer("copy", [node for nodes in parsed for node in nodes], vocabulary)
-    return writer.script(step for pair in zip(examples, parsed, strict=True) for step in writer.example(*pair))
+    steps = []
+    for example in doctest.DocTestParser().get_examples(text):
+        flags = [flag for flag, is_on in example.options.items() if is_on]
+        if doctest.SKIP not in flags and parse(example.source):
+            options = functools.reduce(operator.or_, flags, 0)
+            steps.append(Step("example", example.source.strip(), example.want, example.exc_msg, options))
+    return script_of(steps, vocabulary)
 
 
 def _function(test: dict[str, Any], case: dict[str, Any], vocabulary: Vocabulary) -> Script:
-    functions, parameters = {other["function"] for other in test["cases"]}, case["parameters"]
+    """As otter does, it calls the function with the notebook's values for its parameters."""
+    name, parameters = case["function"], case["parameters"]
+    functions = {other["function"] for other in test["cases"]}
     module = ast.parse(test["source"]).body
     definitions = [node for node in module if isinstance(node, ast.FunctionDef) and node.name in functions]
-    own = [node for node in definitions if node.name == case["function"]][-1:]
-    is_flat = bool(own) and len(own[0].decorator_list) == 1 and not _needs_a_function(own[0])
-    arguments = ", ".join(f"{name}={name}" for name in parameters)
-    body = own[0].body if is_flat else [*own, *parse(f"{case['function']}({arguments})")]
-    body = [node for node in body if not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))]
-    prelude = _needed([node for node in module if node not in definitions], body)
-    # The function sees the notebook only through its parameters.
-    imports = {name: path for name, path in vocabulary.imports.items() if name in parameters}
-    shadowed = frozenset(parameters) - imports.keys()
-    # A parameter hides a name of the file, so the file's own binding of it must not be trusted as an import.
-    hidden = [statement for name in shadowed & bindings(prelude).keys() for statement in parse(f"del {name}")]
-    writer = Writer("file", [*prelude, *body, *hidden], Vocabulary(imports, shadowed))
-    script = writer.script((step for node in body for step in writer.statement(node)), prelude)
-    return replace(script, names=tuple(name for name in parameters if name not in imports or not is_flat))
+    own = [node for node in definitions if node.name == name][-1:]
+    for node in own:
+        node.decorator_list = node.decorator_list[1:]  # the first is `test_case`
+    prelude = _needed([node for node in module if node not in definitions], [*own, *parse(name)])
+    arguments = [f"{parameter}={_argument(parameter, vocabulary)}" for parameter in parameters]
+    # They are read first, since the file may use the same names for its own ends.
+    reading = parse(f"__arguments__ = dict({', '.join(arguments)})")
+    *preparation, call = as_steps([*reading, *prelude, *own, *parse(f"{name}(**__arguments__)")])
+    definition = preparation.pop().source if own else ""
+    steps = [*preparation, Step("run", f"{definition}\n{call.source}".strip())]
+    given = vocabulary.needed_by(parse(" ; ".join(parameters)))
+    script = script_of([*as_steps(given, "setup"), *steps], replace(vocabulary, given={}, bound=frozenset()))
+    answers = set(parameters) - vocabulary.given.keys() - {"env"}
+    return replace(script, names=tuple(sorted(answers.union(script.names))))
 
 
-def _needs_a_function(function: ast.FunctionDef) -> bool:
-    inner = {id(node) for part in walk(function.body) if isinstance(part, names.DEFINITIONS) for node in ast.walk(part)}
-    return any(
-        isinstance(node, ast.Nonlocal) or (isinstance(node, _NEEDS_A_FUNCTION) and id(node) not in inner)
-        for node in walk(function.body)
-    )
+def _argument(parameter: str, vocabulary: Vocabulary) -> str:
+    if parameter == "env":
+        return "__notebook__"
+    return parameter if parameter in vocabulary.given else f"__notebook__.get({parameter!r})"
 
 
 def _needed(module: list[ast.stmt], body: list[ast.stmt]) -> list[ast.stmt]:
@@ -71,6 +74,7 @@ def _needed(module: list[ast.stmt], body: list[ast.stmt]) -> list[ast.stmt]:
     for node in module:
         writes = names.bound(node) | names.changed(node)
         # One that sets nothing of the file's own, such as seeding, may matter to any case.
-        effects.append(Effect(names.mentioned(node), writes, always=not writes - imported))
+        is_for_all = not writes - imported and not isinstance(node, names.IMPORTS)
+        effects.append(Effect(names.mentioned(node), writes, always=is_for_all))
     wanted = set().union(*map(names.mentioned, body))
     return [module[index] for index in connected_slice(effects, wanted)]

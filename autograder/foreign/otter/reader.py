@@ -3,6 +3,7 @@
 import importlib.util
 import json
 import sys
+import textwrap
 import types
 from pathlib import Path
 from typing import Any
@@ -22,8 +23,8 @@ def main() -> None:
         found = {"folder": str(source)} if source.is_dir() else _read_master(source, out)
         found["tests"] = tests = []  # type: ignore[assignment]
         for place in sorted(Path(found["folder"]).glob("*.py")):
-            if not place.name.startswith(("_", ".")):
-                tests.append(_read_test(place))
+            if not place.name.startswith(("_", ".")) and (test := _read_test(place))["cases"]:
+                tests.append(test)
     except Exception as error:
         where = "" if place == source else f"tests/{place.name}: "
         found = {"problem": f"{where}{type(error).__name__}: {error}"}
@@ -57,8 +58,13 @@ def _read_test(path: Path) -> dict[str, Any]:
     if names.get("OK_FORMAT", "test" in names):
         from otter.test_files.ok_test import OKTestFile
 
-        test = OKTestFile.from_spec(names["test"])
+        spec = _in_one_suite(names["test"])
+        if not spec["suites"][0]["cases"]:
+            return {"cases": []}
+        test = OKTestFile.from_spec({"name": path.stem} | spec)
         cases = [vars(case) for case in test.test_cases]
+    elif not any(isinstance(value, test_case) for value in names.values()):
+        return {"cases": []}
     else:
         test = ExceptionTestFile.from_string(source, path.name)
         functions = [name for name, value in names.items() if isinstance(value, test_case)]
@@ -67,6 +73,18 @@ def _read_test(path: Path) -> dict[str, Any]:
             for case, function in zip(test.test_cases, functions, strict=True)
         ]
     return {"file": path.stem, "name": test.name, "all": test.all_or_nothing, "source": source, "cases": cases}
+
+
+def _in_one_suite(spec: dict[str, Any]) -> dict[str, Any]:
+    """Older files may have several suites, each with code to run around its cases."""
+    cases = []
+    for suite in spec["suites"]:
+        if suite.get("type", "doctest") != "doctest":
+            raise ValueError(f"only doctest suites can be graded, not `{suite['type']}`")
+        for case in suite["cases"]:
+            parts = (suite.get("setup"), case["code"], suite.get("teardown"))
+            cases.append(case | {"code": "\n".join(textwrap.dedent(part) for part in parts if part)})
+    return spec | {"suites": [{"cases": cases}]}
 
 
 def _read_master(master: Path, out: Path) -> dict[str, Any]:
@@ -102,7 +120,8 @@ def _read_master(master: Path, out: Path) -> dict[str, Any]:
     return {
         "folder": str(out / "tests"),
         "config": config | ({"plugins": assignment.plugins} if assignment.plugins else {}),
-        "files": [*assignment.files, *assignment.autograder_files],
+        "files": assignment.files,
+        "autograder_files": assignment.autograder_files,
         "student_files": assignment.student_files,
         "questions": {
             str(name): {"manual": question.manual, "points": question.points}

@@ -1,0 +1,69 @@
+"""Keeps a converted test from acting on the judge's machine with what a student gave it.
+
+Such a test was written to run in the student's own process, and may well call `eval(answer)` or
+`open(path)`. In the judge it may compute, import libraries and read the assignment's files.
+"""
+
+import contextlib
+import functools
+import os
+import sys
+import types
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+_FORBIDDEN = ("exec", "os.", "subprocess.", "shutil.", "socket.", "ctypes.", "sqlite3.", "pickle.", "marshal.")
+_WRITING = os.O_WRONLY | os.O_RDWR
+_now = types.SimpleNamespace(on_breach=None, active=False)
+
+
+@contextlib.contextmanager
+def confined(on_breach: Callable[[str], None]) -> Iterator[None]:
+    """`on_breach` must raise."""
+    _install()
+    _now.on_breach = on_breach
+    with unconfined(False):
+        yield
+
+
+@contextlib.contextmanager
+def unconfined(free: bool = True) -> Iterator[None]:
+    before, _now.active = _now.active, not free
+    try:
+        yield
+    finally:
+        _now.active = before
+
+
+@functools.cache
+def _install() -> None:
+    sys.addaudithook(_audit)
+
+
+def _audit(event: str, args: tuple[Any, ...]) -> None:
+    if not _now.active or not (event == "open" or event.startswith(_FORBIDDEN)):
+        return
+    with unconfined():
+        is_allowed = _is_harmless(event, args) or _is_importing()
+    if not is_allowed:
+        _now.on_breach(f"the test uses `{event}`")
+
+
+def _is_harmless(event: str, args: tuple[Any, ...]) -> bool:
+    if event == "exec":
+        return getattr(args[0], "co_filename", "") == "<test>"
+    if event != "open" or isinstance(args[0], int) or args[2] & _WRITING:
+        return False
+    path = Path(os.fsdecode(args[0])).resolve()
+    folders = (Path.cwd(), Path(sys.prefix).resolve(), Path(sys.base_prefix).resolve())
+    return path.is_file() and any(map(path.is_relative_to, folders))
+
+
+def _is_importing() -> bool:
+    frame: types.FrameType | None = sys._getframe()
+    while frame and frame.f_code.co_filename != "<test>":
+        if frame.f_code.co_filename.startswith("<frozen importlib"):
+            return True
+        frame = frame.f_back
+    return False

@@ -1,0 +1,116 @@
+"""The sandbox's side of a test that runs in the judge: it sees inputs, and never the test."""
+
+import contextlib
+import io
+import pickle
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from autograder.foreign.inside import hooks, state
+from autograder.foreign.inside.steps import Capture
+from autograder.foreign.inside.values import take_apart
+
+_objects: dict[int, Any] = {}  # what the judge has handles on
+_BASES: tuple[Any, ...] = (tuple, list, dict, set, str, int, float, np.ndarray)
+# No honest value equals both of a pair, or is near both, or is below the first and above the last.
+_FAR_APART = [(-7919.25, 104729.5), (-7919, 104729), ("\0a", "\0z"), ([-7919], [104729, 1])]
+_TRIALS: tuple[Callable[[Any, Any, Any], Any], ...] = (
+    lambda value, low, high: (value == low, value == high),
+    lambda value, low, high: (value < low, value > high),
+    lambda value, low, high: (abs(value - low) < 1, abs(value - high) < 1),
+    lambda value, low, high: (value.equals(low), value.equals(high)),
+)
+
+
+def perform(names: dict[str, Any], request: bytes, callbacks: list[Any], shared: dict[str, Any]) -> Any:
+    """Makes one call. Returns its result, its changed arguments, its output and the shared state."""
+
+    def referred_to(reference: tuple[str, Any]) -> Any:
+        kind, key = reference
+        if kind == "callback":
+            return _calling_back(callbacks[key])
+        if kind == "handle":
+            return _objects[key]
+        return names if key is None else names[key]
+
+    unpickler = pickle.Unpickler(io.BytesIO(request))
+    unpickler.persistent_load = referred_to  # type: ignore[method-assign]
+    function, args, kwargs, copies = unpickler.load()
+    before = list(map(fingerprint, copies))
+    state.write(shared)
+    try:
+        with contextlib.redirect_stdout(Capture()) as output:
+            result = function(*args, **kwargs)
+    finally:
+        hooks.mark()
+    changed = {}
+    for place, copy in enumerate(copies):
+        if fingerprint(copy) != before[place]:
+            changed[place] = take_apart(copy, _keep, whole=True)
+    result = take_apart(result, _keep, whole=function in (as_data, np.asarray))
+    return result, changed, output.printed, state.read(shared)
+
+
+def fingerprint(value: Any) -> bytes:
+    """Changes when the value's contents do."""
+    stream = io.BytesIO()
+    pickler = pickle.Pickler(stream)
+    pickler.fast = True  # without a memo, so that the bytes don't depend on which parts are shared
+    pickler.persistent_id = lambda part: id(part) if callable(part) else None  # type: ignore[method-assign]
+    with contextlib.suppress(Exception):
+        pickler.dump(value)
+    return stream.getvalue()
+
+
+def look_up(names: dict[str, Any], name: str) -> list[Any]:
+    return [names[name]] if name in names else []
+
+
+def apply(value: Any, method: str, other: Any) -> list[Any]:
+    """An operator's result, or nothing if it leaves the matter to the other operand."""
+    result = getattr(value, method)(other)
+    return [] if result is NotImplemented else [result]
+
+
+def as_data(value: Any, method: str) -> Any:
+    """The simplest value whose `method` does what this one's does. None if it has no such method."""
+    own = getattr(type(value), method, None)
+    if own is getattr(object, method, None):
+        return None
+    for base in _BASES:
+        if isinstance(value, base) and own is getattr(base, method, None):
+            return np.asarray(value) if base is np.ndarray else base(value)
+    return value
+
+
+def agrees_with_anything(value: Any) -> bool:
+    for trial in _TRIALS:
+        for low, high in _FAR_APART:
+            with contextlib.suppress(Exception):
+                if all(answer is True or answer is np.True_ for answer in trial(value, low, high)):
+                    return True
+    return False
+
+
+def cheap_to_fetch(names: dict[str, Any], wanted: tuple[str, ...]) -> list[str]:
+    """Those of the names that are unset, or hold something small."""
+    cheap = []
+    for name in wanted:
+        value = names.get(name)
+        if not hasattr(type(value), "__len__") or len(fingerprint(value)) < 2**14:
+            cheap.append(name)
+    return cheap
+
+
+def _keep(value: Any) -> int:
+    _objects[id(value)] = value
+    return id(value)
+
+
+def _calling_back(callback: Callable[..., Any]) -> Callable[..., Any]:
+    def call(*args: Any, **kwargs: Any) -> Any:
+        return callback(take_apart((args, kwargs), _keep))
+
+    return call
