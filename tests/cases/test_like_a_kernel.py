@@ -74,6 +74,11 @@ TOTALS = {
         "# EXPERIMENT\ngo(seen)",
         "seen[1]\ntotal = 12",
     ),
+    "a module in a folder that was entered": (
+        "import os\nos.mkdir('work')\nos.chdir('work')",
+        "%%writefile mine.py\ntotal = 12",
+        "from mine import total",
+    ),
     "a check in a loop": ("for total in (1, 12):\n    check('column')",),
 }
 CENTRES = {

@@ -70,7 +70,7 @@ class Runner:
     def run(self, steps: Sequence[Step], observer: Observer, *, forgiving: bool) -> None:
         """Runs the steps in the current folder. An error ends its own step and no other."""
         self._observer, self._pid = observer, os.getpid()
-        sys.path.insert(0, os.getcwd())
+        sys.path[:0] = ["", os.getcwd()]  # as in a kernel, imports follow a change of folder
         sys.argv = ["notebook"]
         sys.dont_write_bytecode = True
         sys.stdout = sys.stderr = self.output
