@@ -11,7 +11,8 @@ class Unreadable(UserError):
 
 def listed(items: list[str], most: int = 10) -> str:
     """For a message, which stays short however many there are."""
-    shown = ", ".join(items[:most])
+    separator = "; " if any("," in item for item in items[:most]) else ", "
+    shown = separator.join(items[:most])
     if len(items) <= most:
         return shown
     return f"{shown} and {len(items) - most} more"

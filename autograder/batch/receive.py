@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from autograder.course.deadline import Deadline
+from autograder.course.term import Course
 from autograder.errors import UserError, listed
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.changes import Extension
@@ -30,24 +31,30 @@ class GivenRoster:
     roster: Roster
     times: list[datetime | None] | None  # one for each member; None if it has no such column
     is_default: bool  # it is course.toml's
+    adds_to: Roster | None = None  # the course's, if this one came to give times
 
 
 def read_given_roster(
-    path: Path, is_default: bool, out: Path, deadline: Deadline | None, zone: tzinfo | None
+    path: Path, is_default: bool, course: Course | None, out: Path, deadline: Deadline | None, zone: tzinfo | None
 ) -> GivenRoster:
     roster = read_roster(path)
     others = [each for each in out.resolve().parent.glob(f"*/{FILENAME}") if each.parent != out.resolve()]
     if is_default and others:
         # Nothing says which assignment its times and Moodle's numbers are about.
-        members = tuple(replace(each, person=lasting(each.person)) for each in roster.members)
-        return GivenRoster(replace(roster, members=members), None, is_default)
+        return GivenRoster(_for_any_assignment(roster), None, is_default)
     times = None
     try:
         times = None if roster.time_column is None else submission_times(roster, zone)
     except UserError:
         if deadline:  # with none, a time changes no grade
             raise
-    return GivenRoster(roster, times, is_default)
+    if is_default or roster.time_column is None or not (course and course.roster):
+        return GivenRoster(roster, times, is_default)
+    return GivenRoster(roster, times, is_default, _for_any_assignment(read_roster(course.roster)))
+
+
+def _for_any_assignment(roster: Roster) -> Roster:
+    return replace(roster, members=tuple(replace(each, person=lasting(each.person)) for each in roster.members))
 
 
 def layouts_for(book: Gradebook | None, paths: Sequence[Path], layout: str | None) -> dict[Path, str]:
@@ -78,7 +85,7 @@ def receive(book: Gradebook, intake: Intake, roster: GivenRoster | None) -> list
         has_times = roster is not None and roster.times is not None
         arrange(book, timed={each.id for each in given} if has_times else None)
     new = {each.id for each in given} - known.keys()
-    return warnings + _second_attempts(book, new) + _unknown_times(book, given)
+    return warnings + _second_attempts(book, new) + _left_out_of_groups(book) + _unknown_times(book, given)
 
 
 def forget_roster(book: Gradebook) -> None:
@@ -91,7 +98,8 @@ def forget_roster(book: Gradebook) -> None:
 
 def _enrol(book: Gradebook, given: GivenRoster) -> list[str]:
     before = stored_people(book.database)
-    after = enrolled(before, given.roster, given.times)
+    after = enrolled(before, given.adds_to, None) if given.adds_to else before
+    after = enrolled(after, given.roster, given.times, adding=given.adds_to is not None)
     store_people(book.database, after)
     book.set_setting(ROSTER, "" if given.is_default else str(given.roster.table.path.resolve()))
     extended = book.changes_by_subject(Extension)
@@ -109,6 +117,19 @@ def _second_attempts(book: Gradebook, new: set[int]) -> list[str]:
     if replaced := [entry.identity.name for entry in rows if not entry.identity.held]:
         return [f"A newer attempt now counts, and the older is kept (see `autograder attempts`): {listed(replaced)}."]
     return []
+
+
+def _left_out_of_groups(book: Gradebook) -> list[str]:
+    groups = {f"{PERSON}{each.number}": each.group for each in stored_people(book.database) if each.group}
+    members = [entry for entry in book.entries() if entry.subject in groups] if groups else []
+    submitted = {groups[entry.subject] for entry in members if entry.summary}
+    left_out = [entry.identity.name for entry in members if not entry.summary and groups[entry.subject] in submitted]
+    if not left_out:
+        return []
+    return [
+        f"These have no work, but a member of their group submitted under their own name: {listed(left_out)}. "
+        "If it is the group's work, give it to all the members with `autograder assign`."
+    ]
 
 
 def _unknown_times(book: Gradebook, given: Sequence[Attempt]) -> list[str]:

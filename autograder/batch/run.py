@@ -68,7 +68,9 @@ def grade_class(
         # Nothing is written until the roster and the submissions have been found sound.
         earlier = stack.enter_context(Gradebook.open(out)) if (out / FILENAME).is_file() else None
         roster_path = _roster_path(options, course, earlier)
-        roster = read_given_roster(roster_path, not options.roster, out, deadline, zone) if roster_path else None
+        roster = (
+            read_given_roster(roster_path, not options.roster, course, out, deadline, zone) if roster_path else None
+        )
         layouts = layouts_for(earlier, paths, options.layout)
         intake = stack.enter_context(find_submissions(paths, assignment, private, layouts, zone))
 

@@ -121,9 +121,9 @@ class Attempts:
         """What each result was computed from. It is empty for an attempt that waits to be graded."""
         return dict(self._database.read("SELECT id, key FROM attempts ORDER BY label, id"))
 
-    def graded(self) -> set[int]:
-        """Those that have scores which the grader vouches for."""
-        rows = self._database.read("""SELECT id FROM attempts WHERE summary LIKE '["graded",%'""")
+    def with_status(self, status: str) -> set[int]:
+        # A summary is a JSON list that begins with the status.
+        rows = self._database.read("SELECT id FROM attempts WHERE summary LIKE ?", f'["{status}",%')
         return {number for (number,) in rows}
 
     def summary(self, attempt: int) -> Summary:

@@ -34,7 +34,7 @@ class Counting:
             return Counted(chosen)
         graded = [each for each in attempts if each.id in self.graded]
         if self.deadline and self.deadline.lock and graded:
-            best = last_of(graded, lambda first, second: self._is_before(second, first, by_arrival=True))
+            best = last_of(graded, lambda first, second: self._is_before(second, first))
             return self._the_one(best, earlier=[])
         return self._the_one(last_of(attempts, self._is_before), earlier=attempts)
 
@@ -59,27 +59,25 @@ class Counting:
             return Counted(attempt, "The worksheet gives no time for this work. Give a newer worksheet.")
         return Counted(attempt, "" if times else attempt.receipt.time_doubt)
 
-    def _is_before(self, first: Attempt, second: Attempt, by_arrival: bool = False) -> bool:
+    def _is_before(self, first: Attempt, second: Attempt) -> bool:
         """By the platform's order, or else by time, or else because one replaced the other in its folder."""
         one, other = self.time_of(first), self.time_of(second)
         if _platform_order(first, second) is None and one and other and one != other:
             return one < other
-        return is_replaced(first, second, by_arrival)
+        return is_replaced(first, second)
 
 
-def is_replaced(first: Attempt, second: Attempt, by_arrival: bool = False) -> bool:
+def is_replaced(first: Attempt, second: Attempt) -> bool:
     """Whether the second is known to be later, without a roster's times.
 
-    A file that is put back in its folder is the latest there again, except `by_arrival`.
+    If an earlier file is put back, it may be an old download or the student's wish, so neither is later.
     """
     if (ordered := _platform_order(first, second)) is not None:
         return ordered
     shared = first.places.keys() & second.places.keys()
     if first.label != second.label or not shared:
         return False
-    if by_arrival:
-        return first.id < second.id
-    return all(first.places[place] < second.places[place] for place in shared)
+    return first.id < second.id and all(first.places[place] < second.places[place] for place in shared)
 
 
 def last_of(attempts: Sequence[Attempt], is_before: Order) -> list[Attempt]:

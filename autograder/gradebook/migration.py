@@ -115,7 +115,8 @@ class _FromVersionOne:
                 row.person.email,
             ):
                 return place
-        return None
+        ids = [each.person.canvas for each in self._people]
+        return ids.index(row.person.canvas) if row.person.canvas and row.person.canvas in ids else None
 
     def _keep_label(self, place: int, row: _OldRow) -> str:
         self._people[place] = self._people[place].model_copy(update={"label": row.student})

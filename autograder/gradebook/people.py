@@ -21,6 +21,7 @@ class Enrolment(Record):
     person: Person  # as the last roster lists them
     known: Person  # with the ids that earlier rosters gave
     aliases: tuple[str, ...] = ()
+    former_names: tuple[str, ...] = ()  # which their earlier files still bear
     group: str = ""
     timed: bool = False  # a roster has had a column of submission times
     time: datetime | None = None
@@ -28,7 +29,7 @@ class Enrolment(Record):
 
     @property
     def member(self) -> Member:
-        return Member(self.known, self.group, self.aliases)
+        return Member(self.known, self.group, self.aliases + self.former_names)
 
     @property
     def sender(self) -> Sender:
@@ -60,12 +61,17 @@ def store_people(database: Database, people: Sequence[Enrolment]) -> None:
             )
 
 
-def enrolled(before: Sequence[Enrolment], roster: Roster, times: Sequence[datetime | None] | None) -> list[Enrolment]:
-    """Everyone, once this roster is in force. What it has no column for stays as it was."""
+def enrolled(
+    before: Sequence[Enrolment], roster: Roster, times: Sequence[datetime | None] | None, adding: bool = False
+) -> list[Enrolment]:
+    """Everyone, once this roster is in force. What it has no column for stays as it was.
+
+    `adding` means that it only adds to the last one, so nobody leaves.
+    """
     earlier = _same_people(before, roster.members)
     listed_ids = {pair for member in roster.members for pair in member.person.ids.items()}
-    people = {each.number: each.model_copy(update={"current": False}) for each in before}
-    labels = {each.label for each in earlier.values()}
+    people = {each.number: each.model_copy(update={"current": each.current and adding}) for each in before}
+    labels = {each.label for each in earlier.values()} | {each.label for each in people.values() if each.current}
     for place, member in enumerate(roster.members):
         old = earlier.get(place)
         if old is None:
@@ -76,9 +82,12 @@ def enrolled(before: Sequence[Enrolment], roster: Roster, times: Sequence[dateti
         people[old.number] = Enrolment(
             number=old.number,
             label=old.label,
-            person=member.person,
+            person=old.person.filled_from(member.person) if adding else member.person,
             known=member.person.filled_from(Person(name=old.known.name, **kept_ids)),
-            aliases=member.aliases,
+            aliases=member.aliases or old.aliases,
+            former_names=tuple(
+                sorted({*old.former_names, old.known.name} - {"", member.person.name or old.known.name})
+            ),
             group=member.group if roster.has_groups else old.group,
             timed=old.timed or times is not None,
             time=old.time if times is None else times[place],

@@ -40,7 +40,7 @@ def arrange(book: Gradebook, timed: Collection[int] | None = None) -> set[str]:
 
 
 def counting(book: Gradebook) -> Counting:
-    return Counting(book.assignment().config.deadline, book.zone(), book.attempts.graded())
+    return Counting(book.assignment().config.deadline, book.zone(), book.attempts.with_status("graded"))
 
 
 def note_absent(book: Gradebook, senders: Sequence[Sender]) -> None:
@@ -82,7 +82,7 @@ def _list_times(book: Gradebook, rows: list[Row], timed: Collection[int] | None)
         if not (row.enrolment and row.enrolment.timed):
             continue
         given = [each for each in row.attempts if timed and each.id in timed]
-        if timed is not None and len(row.attempts) == 1:
+        if timed is not None and len(row.attempts) == 1 and row.enrolment.time:
             given = row.attempts
         untimed = [each for each in last_of(row.attempts, is_replaced) if each.listed_times is None]
         for attempt in (*last_of(given, is_replaced), *untimed):
@@ -135,6 +135,7 @@ def _identities(rows: list[Row], counted: dict[Row, Counted], rules: Counting) -
     for row, each in counted.items():
         sharing[each.attempt.id].append(named[row])
     awaited = {candidate: named[row].student for row in rows for candidate in row.candidates}
+    anybodys = min((named[row].student for row in rows if row.doubt and not row.candidates), default="")
     identities = {}
     for row, identity in named.items():
         update: dict[str, object] = {"known_as": _known_as(row)}
@@ -152,8 +153,8 @@ def _identities(rows: list[Row], counted: dict[Row, Counted], rules: Counting) -
                 "unmatched": bool(row.doubt),
                 "candidates": tuple(sorted(named[each].student for each in row.candidates)),
             }
-        elif row in awaited:
-            update["held"] = f"The held file {awaited[row]} may be theirs."
+        elif file := awaited.get(row, anybodys):
+            update["held"] = f"The held file {file} may be theirs."
         identities[row] = identity.model_copy(update=update)
     return identities
 

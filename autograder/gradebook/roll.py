@@ -49,6 +49,8 @@ class Roll:
                 self._owners_of_sender(sender, matches[sender])
         for row in self._rows.values():
             row.subjects.add(row.subject)
+            # Of two namesakes, the one with no work yet is the one to offer.
+            row.candidates = [each for each in row.candidates if not each.attempts] or row.candidates
         return list(self._rows.values())
 
     def _owners_of(self, attempt: Attempt, matches: Mapping[Sender, Match]) -> list[Row]:

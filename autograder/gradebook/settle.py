@@ -48,8 +48,8 @@ def find_file(book: Gradebook, typed: str, attempt: int | None) -> str:
     named = [
         each for each in every if typed in {*(sender.label for sender in each.receipt.senders), each.receipt.origin}
     ]
-    if not named:
-        named = book.attempts.with_ids(find_student(book, typed).attempts)
+    if not named or (attempt is not None and entry):
+        named += book.attempts.with_ids(find_student(book, typed).attempts)
     if attempt is not None:
         if attempt not in {each.id for each in named}:
             raise UserError(f"{typed} has no attempt {attempt}. `autograder attempts` lists them.")
@@ -96,7 +96,7 @@ def extend(book: Gradebook, entry: Entry, due: datetime | None, author: str = ""
 
 
 def attempts_of(book: Gradebook, entry: Entry) -> list[Listed]:
-    return _listed(book, book.attempts.with_ids(entry.attempts), entry.attempt)
+    return _listed(book, book.attempts.with_ids(entry.attempts), None if entry.identity.held else entry.attempt)
 
 
 def set_aside(book: Gradebook) -> list[Listed]:
@@ -112,11 +112,9 @@ def _listed(book: Gradebook, attempts: Sequence[Attempt], counted: int | None) -
         scores = [score for score in summary.scores.values() if score is not None]
         score = sum(scores) if scores else None
         time = rules.time_of(attempt)
-        found.append(
-            Listed(
-                attempt.id, attempt.label, attempt.receipt.origin, time, summary.status, score, attempt.id == counted
-            )
-        )
+        time = time and time.astimezone(rules.zone or time.tzinfo)
+        origin = book.attempts.origin(attempt.id) or attempt.receipt.origin
+        found.append(Listed(attempt.id, attempt.label, origin, time, summary.status, score, attempt.id == counted))
     return found
 
 

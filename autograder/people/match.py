@@ -1,12 +1,12 @@
 """Which people on a list a sender stands for. A doubtful match is no match."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple
 
-from autograder.people.names import Vocabulary, file_words, joined, spells, words
+from autograder.people.names import Vocabulary, joined, spells, words
 from autograder.people.roster import Member, same_id
 from autograder.submission import Person, Sender
 
@@ -35,7 +35,7 @@ class Matcher:
     def __init__(self, members: Sequence[Member], vocabulary: Vocabulary) -> None:
         self._people = [member.person for member in members]
         self._vocabulary = vocabulary
-        self._name_words = {word for person in self._people for word in words(person.name)}
+        self._name_words: dict[str, set[int]] = {}
         self._ids: dict[str, list[tuple[int, str, str]]] = defaultdict(list)
         self._names: dict[str, list[int]] = defaultdict(list)  # by their letters, sorted
         self._groups: dict[str, dict[tuple[str, ...], set[int]]] = defaultdict(lambda: defaultdict(set))
@@ -44,6 +44,8 @@ class Matcher:
             aliases = [("alias", alias) for alias in (*member.aliases, mailbox) if alias]
             for kind, value in [*member.person.ids.items(), *aliases]:
                 self._ids[joined(value).lstrip("0")].append((place, kind, value))
+            for word in words(member.person.name):
+                self._name_words.setdefault(word, set()).add(place)
             if member.person.name:
                 self._names[_sorted(joined(member.person.name))].append(place)
             if member.group:
@@ -84,12 +86,12 @@ class Matcher:
             named |= {place for place, kind, _ in self._ids.get(name, ()) if kind in ("login", "id")}
         possible = {place for place in named if not _contradict(person, self._people[place])}
         if holders or len(possible) != 1:
-            return Match(candidates=frozenset(holders | named))
+            return Match(candidates=frozenset(holders | (possible if sender.layout == "roster" else named)))
         return Match(owners=frozenset(possible))
 
     def _match_file_name(self, name: str) -> Match:
         """A plain file: its name must mention one person or group, and nobody else."""
-        parts = file_words(name)[:MAX_FILE_WORDS]
+        parts = self._vocabulary.parted(name)[:MAX_FILE_WORDS]
         mentions = list(self._mentions(parts))
         # "Anna Lee Smith" does not mention Anna Lee.
         spans = [each.span for each in mentions if each.exact]
@@ -101,7 +103,12 @@ class Matcher:
         # Beside a name, a further word may be part of another person's name. Beside an id, it can't.
         if any(each.is_id for each in exact) or (exact and all(map(self._is_harmless, others))):
             return match
-        return Match(candidates=match.owners | match.candidates)
+        return Match(candidates=match.owners | match.candidates or self._nearest(parts))
+
+    def _nearest(self, parts: Sequence[str]) -> Who:
+        """Those who have two or more of these words in their name, as Mary Ann Jones has of "Mary Jones"."""
+        counts = Counter(place for word in set(parts) for place in self._name_words.get(word, ()))
+        return frozenset(place for place, count in counts.items() if count > 1)
 
     def _is_harmless(self, word: str) -> bool:
         return word.isdigit() or (self._vocabulary.is_ordinary(word) and word not in self._name_words)
@@ -121,7 +128,7 @@ class Matcher:
             # Students name files with ids that they know, which a platform's own numbers are not.
             known = [(place, value) for place, kind, value in holders if kind not in _PLATFORM_IDS]
             is_number = len(run) == 1 and text.isdigit()
-            is_id = len(text) > 4 if is_number else not self._name_words.issuperset(run)
+            is_id = len(text) > 4 if is_number else len(text) > 3 and not self._name_words.keys() >= set(run)
             for place, value in known:
                 yield _Mention(span, frozenset([place]), is_number or run == words(value), is_id)
             if holders and not known and len(parts) == 1:
@@ -161,7 +168,8 @@ def _agrees(sender: Sender, person: Person) -> bool:
     if not name or words_in_common >= min(2, len(listed)):
         return True
     if sender.layout in ("canvas", "moodle"):
-        return False
+        # A Canvas id is always a person's, so one long name will do: Robert Smith may have become Bob.
+        return sender.layout == "canvas" and any(len(word) > 3 and word in name for word in listed)
     shared = [value for kind, value in theirs.ids.items() if same_id(value, person.ids.get(kind, ""))]
     return len(shared) > 1 or not shared[0].isdigit() or not set(listed).isdisjoint(words(theirs.name))
 

@@ -19,7 +19,7 @@ def _set(text: str) -> frozenset[str]:
 
 
 DRAFT_WORDS = _set("backup bak blank checkpoint draft old original scratch starter template untitled")
-_COURSE_WORDS = _set("assignment assignments exercise homework hw lab project ps pset")
+_COURSE_WORDS = _set("ai assignment assignments cs exercise homework hw lab ml project ps pset")
 _CLASS_WORDS = _COURSE_WORDS | _set(
     "all batch class download downloads export in inbox late section students submission "
     "submissions submitted subs upload uploads"
@@ -93,6 +93,16 @@ class Vocabulary:
         if not all(map(str.isdigit, found)):
             found = [word for word in found if not self.is_ordinary(word) and word not in words(owner)]
         return " ".join(found)
+
+    def parted(self, name: str) -> list[str]:
+        """A file's words, with a homework's number taken off the front of one: "HW1MaxRoy" has two."""
+        parts = []
+        for word in file_words(name):
+            found = re.fullmatch(r"(\D+)(\d\d?)(\D{3}.*)", word)
+            parts += (
+                [found[1] + found[2], found[3]] if found and found[1] in self._assignment | _COURSE_WORDS else [word]
+            )
+        return parts
 
     def is_homework(self, name: str, owner: str) -> bool:
         """Whether it names the assignment or its folder, or is what Jupyter calls a new notebook."""

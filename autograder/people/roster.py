@@ -73,7 +73,7 @@ def read_roster(path: Path) -> Roster:
         # "Points Possible" and the row of posting policies have no id.
         rows = [row for row in rows if re.search(r"\d", row.cell(columns[platform][0]))]
     elif not any(columns[kind] for kind in _WHO_COLUMNS):
-        rows = [table.header, *rows]
+        rows = [_whole_name(row) for row in (table.header, *rows)]
         if any(any(map(str.strip, row.cells[1:])) for row in rows):
             raise UserError(
                 f"{path} has no column that says who a student is; line {table.header.line} has "
@@ -119,6 +119,12 @@ def _header_score(cells: Sequence[str]) -> int:
     known = sum(joined(cell) in _KINDS or bool(BLACKBOARD_POINTS.search(cell)) for cell in cells)
     # A translated Moodle worksheet has no heading that we know, but is wider than any title above it.
     return known + (sum(bool(cell.strip()) for cell in cells) >= _MOODLE_WIDTH)
+
+
+def _whole_name(row: Row) -> Row:
+    """In a bare list, "Doe, Jane" is one name."""
+    is_name = re.fullmatch(r'[^\d,;@"]+, [^\d,;@"]+', row.text.strip())
+    return replace(row, cells=(row.text.strip(),)) if is_name else row
 
 
 def _columns(table: Table) -> Columns:
@@ -213,8 +219,8 @@ def _listed_once(path: Path, members: list[Member]) -> tuple[Member, ...]:
     for member in members:
         person = member.person
         keys = [(kind, value.casefold()) for kind, value in person.ids.items()] or [("name", joined(person.name))]
-        if keys == [("name", "")]:
-            continue
+        if not person.ids and (not joined(person.name) or re.search(r":\s*\d", person.name)):
+            continue  # an empty line, or one like "Total: 30"
         for kind, value in keys:
             first = holders.setdefault((kind, value), member)
             if first is not member and not _is_repeat(first, member):

@@ -100,10 +100,10 @@ def fill(
         name, match = total.identity.name, matches.get(total.identity.student)
         if total.identity.held or match is None:
             remarks["Not exported, since it is held (see `autograder attempts`)"].append(total.identity.student)
-        elif not match.owners:
-            remarks["Not in the sheet for certain; enter by hand"].append(f"{name} ({_doubt(sheet, match)})")
         elif total.points is None:
             remarks[f"Left as it was, since the status is {total.status}"].append(name)
+        elif not match.owners:
+            remarks["Not in the sheet for certain; enter by hand"].append(f"{name} ({_doubt(sheet, match)})")
         else:
             score = total.points * factor
             if score > ceiling + 1e-9:
@@ -121,7 +121,10 @@ def fill(
                 cells[row.line] = text
     matched = {place for match in matches.values() for place in match.owners}
     absent = [member.person for place, member in enumerate(sheet.members) if place not in matched]
-    remarks["Left as it was, with no submission"] = [each.name or each.shown_id or each.email for each in absent]
+    remarks["Left as it was, with no work that is known to be theirs"] = [
+        Identity(student=each.shown_id or each.email, person=each, namesake=bool(each.name and each.ids)).name
+        for each in absent
+    ]
     warnings = [f"{what}: {listed(who, 50)}." for what, who in remarks.items() if who]
     if not agrees:
         warnings.append(

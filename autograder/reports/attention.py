@@ -14,6 +14,8 @@ def reasons(config: Config, entry: Entry, grade: Grade) -> list[str]:
         return found
     if grade.status in ("unreadable", "error") or grade.doubted:
         found.append(summary.cause or grade.cause)
+    if grade.status == "unreadable" and len(entry.attempts) > 1:
+        found.append("They have other attempts. To count one, choose it on their page or with `autograder attempts`.")
     found += [part.stale for part in grade.parts.values() if part.stale]
     found += [f"Cell {note.cell}: {note.message}" if note.cell else note.message for note in summary.notes]
     if config.deadline and entry.identity.late and not (entry.identity.submitted_at or grade.extension):

@@ -35,7 +35,13 @@ def test_a_file_that_is_replaced_in_its_folder_is_a_later_attempt(room):
     assert "A newer attempt now counts" in room.grade({"sam.ipynb": 70})
     assert room.totals() == {"sam": "70"}
     assert "0 graded now" in room.grade({"sam.ipynb": 40})
-    assert (room.totals(), kept(room)) == ({"sam": "40"}, [40, 70])
+    assert (room.totals(), kept(room)) == ({"sam": HELD}, [40, 70])
+
+
+def test_one_of_a_persons_attempts_can_go_to_another(room):
+    room.grade({"cy.ipynb": 1, "cy (1).ipynb": 2}, roster="login\ncy\nbob\n")
+    room.run("assign", "results/stats", "cy", "bob", "--attempt", 2)
+    assert room.totals() == {"cy": "1", "bob": "2"}
 
 
 @pytest.mark.parametrize("order", [(1, 2), (2, 1)])
@@ -80,6 +86,23 @@ def test_new_work_with_the_old_worksheet_is_held(room, folder, worksheet):
     assert (room.totals()["Jane Doe_11"], room.totals()["José Núñez_14"]) == (HELD, HELD)
     room.grade({}, under=folder, roster=LATER_SHEET)
     assert room.totals()["Jane Doe_11"] == "80"
+
+
+def test_an_old_worksheet_does_not_take_away_a_time(room):
+    newer = MOODLE_SHEET.replace("Yes,-,-", 'Yes,"Friday, 12 March 2027, 1:00 PM",-')
+    room.grade({"José Núñez_14_assignsubmission_file/a.ipynb": 70}, under="newer", roster=newer)
+    room.grade({MOODLE_FILE: 50}, roster=MOODLE_SHEET)
+    assert room.totals()["José Núñez_14"] == "70"
+
+
+def test_a_later_upload_with_no_notebook_points_staff_to_the_earlier_one(room):
+    files = {
+        "105-7 - Dee Ray - Mar 1, 2027 905 PM/a.ipynb": 70,
+        "105-7 - Dee Ray - Mar 1, 2027 910 PM/plot.pdf": "%PDF",
+    }
+    assert "They have other attempts" in room.grade(files)
+    room.run("attempts", "results/stats", "Dee Ray", "--choose", 1)
+    assert room.totals() == {"Dee Ray_105": "70"}
 
 
 def test_a_group_has_one_time(room):

@@ -66,6 +66,13 @@ def test_a_bare_list_of_names(tmp_path):
     assert [person.name for person in people(tmp_path, "ann\nben\n\ncy\n")] == ["ann", "ben", "cy"]
 
 
+def test_a_bare_list_with_family_names_first_and_a_count_below_it(tmp_path):
+    assert [person.name for person in people(tmp_path, "Doe, Jane\nNúñez, José\nTotal: 2\n")] == [
+        "Doe, Jane",
+        "Núñez, José",
+    ]
+
+
 def test_a_student_in_two_sections_is_one_person(tmp_path):
     (member,) = read(tmp_path, "name,id,section\nAnn Fox,1,A\nAnn Fox,1,B\n").members
     assert [row.line for row in member.rows] == [2, 3]

@@ -57,6 +57,13 @@ def test_missing_work_is_unknown_before_its_deadline_or_while_a_held_file_may_be
     assert term(room, "final") == {"ann": ["80"], "ben": [""], "cy": ["0"], "cy2": ["70"]}
 
 
+def test_a_held_file_that_points_to_nobody_may_be_any_missing_students(room):
+    room.grade({"ann.ipynb": 80, "my model.ipynb": 70})
+    assert term(room, "final") == {"ann": ["80"], "ben": [""], "cy": [""]}
+    room.run("assign", "results/stats", "my model", "--ignore")
+    assert term(room, "final") == {"ann": ["80"], "ben": ["0"], "cy": ["0"]}
+
+
 @pytest.mark.parametrize("order", [("stats", "trees"), ("trees", "stats")])
 def test_slip_days_go_to_the_earliest_deadline_whichever_is_graded_first(room, order):
     room.write({"course.toml": COURSE + "slip_days = 3\n"})
@@ -79,10 +86,11 @@ def test_extra_days_are_set_before_grading_and_end_at_the_same_time_of_day(room)
     assert term(room, "slip_days_used", "final") == {"ann": ["0", "100"], "ben": ["1", "80"], "cy": ["0", "0"]}
 
 
-def test_a_roster_given_for_one_assignment_stays_in_force_and_still_joins_the_term(room):
+def test_a_roster_of_times_adds_to_the_courses_and_stays_in_force(room):
     room.grade({"ann.ipynb": 100}, roster="login,submitted at\nann,2020-03-02 10:00\nben,\n")
     room.grade({})
-    assert room.totals() == {"ann": "90", "ben": "missing"}
+    assert room.totals() == {"ann": "90", "ben": "missing", "cy": "missing"}
+    assert room.sheet()[0]["student_name"] == "Ann Fox"
     assert term(room, "final") == {"ann": ["90"], "ben": ["0"], "cy": ["0"]}
 
 

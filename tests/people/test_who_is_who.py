@@ -21,6 +21,7 @@ GROUPS = "name,login,group\nJane Doe,jdoe,Mon_1\nMin Park,mpark,Mon_1\nSam Lee,s
     [
         *((name, "jdoe") for name in ["JDOE", "501", "jane@example.edu", "jane_doe", "Doe Jane", "JaneDoe (1)"]),
         *((name, "jdoe") for name in ["hw1_jdoe", "stats-00501", "cs229 devoir jdoe", "Jane Doe - Homework 2 final"]),
+        ("HW1JaneDoe", "jdoe"),
         ("hw1_jsmith2", "jsmith2"),
         ("hw2_jsmith", "jsmith"),
         ("sean_oneil", "soneil"),
@@ -41,6 +42,23 @@ def test_a_name_that_is_not_certain_is_graded_and_held(room, name):
     assert next(row for row in room.sheet() if row["student"] == name)["autograded"] == "70"
 
 
+def test_initials_among_other_words_are_not_a_login(room):
+    room.grade({"ML_homework.ipynb": 1, "hw1_bo.ipynb": 2}, roster="name,login\nMia Lin,ml\nBo Ng,bo\n")
+    assert room.totals() == {"ml": "missing", "ML_homework": HELD, "bo": "2"}
+
+
+def test_work_stays_with_a_person_whose_name_changes(room):
+    room.grade({"Jane Doe.ipynb": 1}, roster="name,login\nJane Doe,jd1\n")
+    room.grade({}, roster="name,login\nJane Roe,jd1\n")
+    assert (room.totals(), room.sheet()[0]["student_name"]) == ({"jd1": "1"}, "Jane Roe")
+
+
+def test_a_class_zip_may_hold_one_student(room):
+    room.write({"late.zip": zipped({"jdoe.ipynb": room.notebook(5)}), "roster.csv": ROSTER})
+    room.run("grade", "stats", "late.zip", "--roster", "roster.csv")
+    assert room.totals() == NOBODY | {"jdoe": "5"}
+
+
 def test_a_longer_name_is_not_a_shorter_one(room):
     room.grade({"anna_lee_smith.ipynb": 70, "hw_3_bo.ipynb": 1}, roster="name,id\nAnna Lee,3\nAnna Lee Smith,4\n")
     assert room.totals() == {"Anna Lee_3": "missing", "Anna Lee Smith_4": "70", "hw_3_bo": HELD}
@@ -56,6 +74,15 @@ def test_files_with_different_names_are_never_merged(room):
 def test_a_number_in_a_typed_name_is_not_taken_for_a_canvas_id(room):
     room.grade({"alice_101_1_knn.ipynb": 1}, roster=SHEET)
     assert (room.totals()["jdoe"], room.totals()["alice_101"]) == ("missing", HELD)
+
+
+def test_a_canvas_id_counts_even_if_the_student_has_taken_another_first_name(room):
+    room.grade({"parkminnie_105_9001_a.ipynb": 1, "parkjo_105_9002_a.ipynb": 2}, roster=SHEET)
+    assert room.totals()["mpark"] == "2"
+
+
+def test_staff_hear_of_a_group_whose_member_submitted_under_their_own_name(room):
+    assert "submitted under their own name: Min Park." in room.grade({"jdoe.ipynb": 1}, roster=GROUPS)
 
 
 def test_canvas_groups_reach_their_members(room):

@@ -87,7 +87,7 @@ def test_only_the_known_scores_change(tmp_path, files, before, after, form):
 
 
 def test_what_is_left_alone_or_replaced_is_listed(tmp_path):
-    graded(tmp_path, CANVAS | {"zed_999_9100_a.ipynb": work()}, scores=(10, 6.5, None, None))
+    graded(tmp_path, CANVAS | {"zed_999_9100_a.ipynb": work()}, scores=(10, 6.5, None, None, 1))
     sheet = CANVAS_SHEET.replace("4.50,,", "4.50,3.00,").replace("EX,,", "EX,EX,").replace("2,B,,,", "2,B,,7.00,")
     content, warnings = filled(tmp_path, sheet)
     assert by_id(content) == {"101": "10"}
