@@ -96,7 +96,7 @@ class Vocabulary:
 
     def parted(self, name: str) -> list[str]:
         """A file's words, with a homework's number taken off the front of one: "HW1MaxRoy" has two."""
-        parts = []
+        parts: list[str] = []
         for word in file_words(name):
             found = re.fullmatch(r"(\D+)(\d\d?)(\D{3}.*)", word)
             parts += (
