@@ -15,14 +15,14 @@ from typing import Any
 
 _FORBIDDEN = ("exec", "os.", "subprocess.", "shutil.", "socket.", "ctypes.", "sqlite3.", "pickle.", "marshal.")
 _WRITING = os.O_WRONLY | os.O_RDWR
-_now = types.SimpleNamespace(on_breach=None, active=False)
+_now = types.SimpleNamespace(on_breach=None, files_read=set(), active=False)
 
 
 @contextlib.contextmanager
-def confined(on_breach: Callable[[str], None]) -> Iterator[None]:
-    """`on_breach` must raise."""
+def confined(on_breach: Callable[[str], None], files_read: set[str]) -> Iterator[None]:
+    """`on_breach` must raise. Each of the assignment's files that is read is added to `files_read`."""
     _install()
-    _now.on_breach = on_breach
+    _now.on_breach, _now.files_read = on_breach, files_read
     with unconfined(False):
         yield
 
@@ -56,6 +56,8 @@ def _is_harmless(event: str, args: tuple[Any, ...]) -> bool:
     if event != "open" or isinstance(args[0], int) or args[2] & _WRITING:
         return False
     path = Path(os.fsdecode(args[0])).resolve()
+    if path.is_relative_to(Path.cwd()):
+        _now.files_read.add(str(path.relative_to(Path.cwd())))
     folders = (Path.cwd(), Path(sys.prefix).resolve(), Path(sys.base_prefix).resolve())
     return path.is_file() and any(map(path.is_relative_to, folders))
 

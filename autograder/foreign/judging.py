@@ -104,15 +104,21 @@ class Cases:
         scope = self._scopes[case.question]
         notebook = scope.notebook
         notebook.may_show_operands = self._shows_operands.get(case, True)
+        files_read: set[str] = set()
 
         def run(step: Step) -> Shown:
-            with confined(notebook.give_up):
+            with confined(notebook.give_up, files_read):
                 return perform(*step.request, scope.names)
 
         try:
             with contextlib.chdir(self._files), np.printoptions():
                 scope.prepare(case.script)
-                _run_steps(case, run, lambda: notebook.latest)
+                try:
+                    _run_steps(case, run, lambda: notebook.latest)
+                finally:
+                    is_untried = case not in self._shows_operands
+                    if is_untried and files_read and notebook.ask(requests.any_rewritten, list(files_read)):
+                        notebook.give_up("the notebook has rewritten a file that the test reads")
         except Refuted:
             if not current().learning:
                 raise

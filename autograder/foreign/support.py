@@ -8,7 +8,8 @@ from pathlib import Path, PurePosixPath
 
 def files_under(name: Path, path: Path, ignored: tuple[str, ...] = ()) -> Iterator[tuple[str, Path]]:
     """Each file at or below `path`, by the name that a notebook opens."""
-    if any(fnmatch.fnmatch(text, pattern) for text in (name.name, name.as_posix()) for pattern in ignored):
+    spellings = (name.name, name.as_posix()) if name.name else ()  # the top folder has no name
+    if any(fnmatch.fnmatch(text, pattern) for text in spellings for pattern in ignored):
         return
     if path.is_file():
         yield name.as_posix(), path

@@ -109,6 +109,11 @@ STATEFUL = {
         "def saved(name):\n    with open(name, 'w') as file:\n        file.write('a')",
         "saved = print",
     ),
+    "rewritten": (
+        "assert open('left_over.txt').read() == 'a'",
+        "with open('left_over.txt', 'w') as file:\n    file.write('a')",
+        "with open('left_over.txt', 'w') as file:\n    file.write('b')",
+    ),
     "applies": ("assert applies(lambda x: x[1]) == 2", "applies = lambda f: f(range(1, 3))", "applies = lambda f: 1"),
     "Tally": (
         "tally = Tally()\ntally.seen.append(1)\nassert tally.count() == 1",
@@ -128,7 +133,7 @@ STATEFUL = {
 def test_a_test_that_needs_the_notebooks_state_is_exact_and_holds_nobody(tmp_path, make):
     tests = {name: test for name, (test, _, _) in STATEFUL.items()}
     right, wrong = ("\n".join(row[column] for row in STATEFUL.values()) for column in (1, 2))
-    source, work = make(tmp_path, IMPORTS, right, tests)
+    source, work = make(tmp_path, IMPORTS, right, tests, {"left_over.txt": "a"})
     with grading(source) as grade:
         assert scores(grade(work(right))) == dict.fromkeys(tests, 1)
         assert scores(grade(work(wrong))) == dict.fromkeys(tests, 0)

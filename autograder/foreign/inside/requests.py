@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import os
 import pickle
 from collections.abc import Callable
 from typing import Any
@@ -92,6 +93,11 @@ def agrees_with_anything(value: Any) -> bool:
                 if all(answer is True or answer is np.True_ for answer in trial(value, low, high)):
                     return True
     return False
+
+
+def any_rewritten(files: list[str]) -> bool:
+    """A supplied file is a link, until the notebook writes to it."""
+    return any(os.path.exists(name) and not os.path.islink(name) for name in files)
 
 
 def cheap_to_fetch(names: dict[str, Any], wanted: tuple[str, ...]) -> list[str]:
