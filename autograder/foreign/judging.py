@@ -91,7 +91,9 @@ class Cases:
             return None
         has_crossed = case in self._shows_operands
         if current().learning or (not has_crossed and _could_not_cross(failure, notebook)):
-            if notebook.has_run_code or case.continues:
+            # The failed run may have changed the notebook's objects, which could decide this one.
+            is_spoiled = notebook.has_run_code and not (current().learning and self._passes_in_a_copy(case))
+            if is_spoiled or case.continues:
                 raise StartOver
             return self._run_in_place(case)
         if _is_worth_a_second_try(failure, notebook) and self._passes_in_a_copy(case):
