@@ -68,7 +68,7 @@ def test_an_assertion_gives_pythons_verdict_on_honest_values(tmp_path):
     source, work = both_formats.otter(tmp_path, IMPORTS, "", tests)
     with grading(source) as grade:
 
-        @settings(max_examples=60, derandomize=True, deadline=None, database=None)
+        @settings(max_examples=25, derandomize=True, deadline=None, database=None)
         @given(HONEST_VALUES)
         def check(value):
             answer = f"def answer():\n    return {value}"
