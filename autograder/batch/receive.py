@@ -17,7 +17,7 @@ from autograder.gradebook.database import FILENAME
 from autograder.gradebook.people import ROSTER, enrolled, store_people, stored_people
 from autograder.gradebook.register import arrange, note_absent, set_aside_misread
 from autograder.gradebook.roll import PERSON
-from autograder.gradebook.store import Gradebook
+from autograder.gradebook.store import Entry, Gradebook
 from autograder.intake.find import Intake
 from autograder.people.link import lasting
 from autograder.people.roster import Roster, read_roster, submission_times
@@ -85,7 +85,10 @@ def receive(book: Gradebook, intake: Intake, roster: GivenRoster | None) -> list
         has_times = roster is not None and roster.times is not None
         arrange(book, timed={each.id for each in given} if has_times else None)
     new = {each.id for each in given} - known.keys()
-    return warnings + _second_attempts(book, new) + _left_out_of_groups(book) + _unknown_times(book, given)
+    entries = list(book.entries())
+    warnings += _second_attempts(entries, new)
+    warnings += _left_out_of_groups(book, entries)
+    return warnings + _unknown_times(book, entries, given)
 
 
 def forget_roster(book: Gradebook) -> None:
@@ -112,16 +115,16 @@ def _enrol(book: Gradebook, given: GivenRoster) -> list[str]:
     return []
 
 
-def _second_attempts(book: Gradebook, new: set[int]) -> list[str]:
-    rows = [entry for entry in book.entries() if entry.attempt in new and len(entry.attempts) > 1]
+def _second_attempts(entries: list[Entry], new: set[int]) -> list[str]:
+    rows = [entry for entry in entries if entry.attempt in new and len(entry.attempts) > 1]
     if replaced := [entry.identity.name for entry in rows if not entry.identity.held]:
         return [f"A newer attempt now counts, and the older is kept (see `autograder attempts`): {listed(replaced)}."]
     return []
 
 
-def _left_out_of_groups(book: Gradebook) -> list[str]:
+def _left_out_of_groups(book: Gradebook, entries: list[Entry]) -> list[str]:
     groups = {f"{PERSON}{each.number}": each.group for each in stored_people(book.database) if each.group}
-    members = [entry for entry in book.entries() if entry.subject in groups] if groups else []
+    members = [entry for entry in entries if entry.subject in groups]
     submitted = {groups[entry.subject] for entry in members if entry.summary}
     left_out = [entry.identity.name for entry in members if not entry.summary and groups[entry.subject] in submitted]
     if not left_out:
@@ -132,11 +135,11 @@ def _left_out_of_groups(book: Gradebook) -> list[str]:
     ]
 
 
-def _unknown_times(book: Gradebook, given: Sequence[Attempt]) -> list[str]:
+def _unknown_times(book: Gradebook, entries: list[Entry], given: Sequence[Attempt]) -> list[str]:
     deadline = book.assignment().config.deadline
     if not deadline or not deadline.penalty_per_day:
         return []
-    untimed = [entry for entry in book.entries() if entry.summary and not entry.identity.submitted_at]
+    untimed = [entry for entry in entries if entry.summary and not entry.identity.submitted_at]
     advice = "To apply the deadline, give --roster a `submitted at` column."
     warnings = []
     if late := [entry.identity.name for entry in untimed if entry.identity.late]:

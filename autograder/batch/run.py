@@ -118,7 +118,8 @@ def _grade_and_report(book: Gradebook, workers: Workers, waiting: list[int], key
         done += len(arrived)
         progress(done, len(waiting))
     # With `lock`, which attempt counts depends on which could be graded.
-    if waiting and (changed := arrange(book)):
+    deadline = book.assignment().config.deadline
+    if waiting and deadline and deadline.lock and (changed := arrange(book)):
         written -= changed | grant_around(book)[0]
     write_outputs(book, {entry.identity.student for entry in book.entries()} - written)
     return warnings
