@@ -1,6 +1,7 @@
 """Finds written answers: all that a student added between a question's prompt and the handout's next cell.
 
 Where the prompt or that next cell can't be found for sure, the answer reaches out to the nearest that can.
+Where the place is empty, the answer is whatever text the student added outside every answer.
 """
 
 import hashlib
@@ -13,6 +14,7 @@ from autograder.results import WrittenAnswer
 
 MAX_ANSWER = 200_000
 MIN_LABEL = 10  # a shorter line could be in any cell by chance
+ELSEWHERE = "[Nothing was written in this answer's place. This text was added elsewhere in the notebook.]"
 
 _INLINE_PICTURE = re.compile(r"data:(image/[\w.+-]+);base64, *((?:[\w+/=%]+\n(?=[\w+/=%]{60}))*[\w+/=%]+)", re.ASCII)
 _BLANK_LINE = re.compile(r"\n\s*\n")
@@ -23,7 +25,9 @@ def find_answers(notebook: Notebook, handout: Notebook, answer_cells: Mapping[st
     if not answer_cells:
         return {}
     finder = _Finder(notebook, handout, set(answer_cells.values()))
-    return {question: _joined(finder.texts(index)) for question, index in answer_cells.items()}
+    in_place = {question: finder.texts(index) for question, index in answer_cells.items()}
+    elsewhere = finder.texts_outside({i for texts in in_place.values() for i in texts})
+    return {question: _joined(texts or elsewhere) for question, texts in in_place.items()}
 
 
 class _Finder:
@@ -53,6 +57,18 @@ class _Finder:
         if following is not None and end not in texts and self._is_edited_text(end):
             texts[end] = self._above(end, following)
         return {i: text for i, text in texts.items() if text or self._has_own_pictures(i, between)}
+
+    def texts_outside(self, answers: set[int]) -> dict[int, str]:
+        """What the student added in the text cells that are part of no answer, under a line that says so."""
+        given = {words(cell.source) for cell in self.handout} | {""}
+        texts: dict[int, str] = {}
+        for i, cell in enumerate(self.notebook):
+            if cell.kind == "code" or i in answers or words(cell.source) in given:
+                continue
+            original = self.handout[self.originals[i]] if i in self.originals else Cell("markdown", "")
+            text = _added(cell, original)
+            texts[i] = text if texts else f"{ELSEWHERE}\n\n{text}"
+        return texts
 
     def _copies(self, index: int) -> set[int]:
         """Cells anywhere that carry the answer cell's first line, each with the new cells below it."""
