@@ -247,9 +247,46 @@ def test_a_bad_picture_or_formula_becomes_a_message(book, client, cell, message)
         "$$\na\n- b \\\\ c\n$$",
         r"\\(a_1 * b_2 * c\\)",
         r"$\mbox{a}$",
+        r"$\Large \pmb{w} \hbox{a}$",
+        r"$0 \text{ if $k$ is $n$, or more}$",
+        r"$$0 \text{ if $k = 1$}$$",
     ],
 )
 def test_maths_that_jupyter_draws_is_drawn(book, client, latex):
     hand_in(book, "a", answered(f"It costs \\$5 and `$x$`: {latex}"))
     shown = card(client)
     assert shown.count("<math") == 1 and "merror" not in shown and "$5 and <code>$x$</code>" in shown
+
+
+@pytest.mark.parametrize("place", [0, 3, len(HANDOUT)], ids=["at the top", "above the prompt", "at the end"])
+def test_an_answer_outside_its_place_is_not_marked_with_the_blank_ones(book, client, place):
+    cells = json.loads(answered(HANDOUT[4].source))["cells"]
+    hand_in(book, "a", notebook(*cells[:place], text(f"It overfits. {PASTED}", RED), *cells[place:]))
+    hand_in(book, "b", notebook(*cells))
+    assert len(queue_of(client)) == 2
+    shown = card(client)
+    assert "added elsewhere" in shown and "It overfits." in shown and encoded(RED) in shown
+    assert "added elsewhere" not in card(client, 2)
+
+
+def test_an_empty_place_does_not_borrow_another_answer():
+    handout = ["Why?", "First answer:", "How?", "Second answer:", "The end"]
+    work = ["Why?", "First answer: Because", "How?", "Second answer:", "The end"]
+    assert found(handout, work, why=1, how=3) == {"why": "Because", "how": ""}
+
+
+@pytest.mark.parametrize("typed", ["2*3*4", "x**2 + y**2", "(a+b)*c*(d+e)", "σ*σ/k*n"])
+def test_stars_between_terms_stay(book, client, typed):
+    hand_in(book, "a", answered(f"**So** it is *just* {typed}"))
+    assert f"<strong>So</strong> it is <em>just</em> {typed}" in card(client)
+
+
+@pytest.mark.parametrize("surplus", ["a", "p", "td"])
+def test_a_table_loses_no_word_that_also_stands_elsewhere(book, client, surplus):
+    hand_in(book, "a", answered(f"Take a look.\n\n| term |\n|---|\n| P(x|{surplus}) |"))
+    assert f"P(x|{surplus})" in visible(card(client))
+
+
+def test_a_list_keeps_the_numbers_of_the_parts_that_were_answered(book, client):
+    hand_in(book, "a", answered("1. Bias\n3. Noise\n\nAnd:\n\n1. One\n1. Two"))
+    assert re.findall("<li.*?>", card(client)) == ["<li>", '<li value="3">', "<li>", "<li>"]

@@ -2,12 +2,14 @@
 
 import html
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import unquote
 
 import nh3
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
@@ -35,13 +37,15 @@ _PART_LABEL = re.compile(r"\(?(?:[a-z]|[ivx]+|\d+[a-z]?)[).:](?:\s|$)", re.IGNOR
 _STAND_IN = re.compile("\ufdd0([0-9]+)\ufdd1")
 _LIST_NUMBER = re.compile(r"^[ \t>]*\d+[.)](?=\s)", re.MULTILINE)
 _PICTURE = re.compile(r"!\[[^][]*\](?:\([^()]*\)|\[[^][]*\])|<img\b[^<>]*>|^\[[^][]*\]: *<?attachment:\w+", re.I | re.M)
+_BARE_TAG = re.compile(r"</?\w+>")
+_TIMES = re.compile(r"(?<=[^\W_]|[)\]\ufdd1])\*+(?=[^\W_]|[(\[\ufdd0])")
 _WORD = re.compile(r"[^\W_]+")
 
 _cleaner = nh3.Cleaner(
     tags=set(_TAGS.split()),
-    attributes={"ol": {"start"}} | dict.fromkeys(("td", "th"), {"colspan", "rowspan", "style"}),
+    attributes={"ol": {"start"}, "li": {"value"}} | dict.fromkeys(("td", "th"), {"colspan", "rowspan", "style"}),
     # No stand-in can be in an attribute, so what replaces it is always outside any tag.
-    attribute_filter=lambda tag, name, value: value if re.fullmatch(r"[0-9]{1,3}|text-align:\w+", value) else None,
+    attribute_filter=lambda tag, name, value: value if re.fullmatch(r"[0-9]{1,9}|text-align:\w+", value) else None,
 )
 
 
@@ -110,8 +114,29 @@ class Renderer:
 
 def _loses_words(text: str, rendered: str) -> bool:
     """Markdown drops some things, such as a table's surplus cells and a definition that no link uses."""
-    typed = _WORD.findall(html.unescape(_LIST_NUMBER.sub("", _PICTURE.sub(" ", text))))
-    return not set(typed) <= set(_WORD.findall(html.unescape(rendered)))
+    typed = _LIST_NUMBER.sub("", _PICTURE.sub(" ", text))
+    return not _word_counts(typed) <= _word_counts(rendered)
+
+
+def _word_counts(markup: str) -> Counter[str]:
+    return Counter(_WORD.findall(html.unescape(_BARE_TAG.sub(" ", markup))))
+
+
+def _times_sign(state: StateInline, silent: bool) -> bool:
+    """Stars between two terms are arithmetic. As emphasis they would turn 2*3*4 into 234."""
+    stars = _TIMES.match(state.src, state.pos, state.posMax)
+    if stars is None:
+        return False
+    if not silent:
+        state.pending += stars[0]
+    state.pos = stars.end()
+    return True
+
+
+def _list_item(_: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+    """An item keeps the number that was typed, unless that is the 1 which asks Markdown to count."""
+    number = tokens[index].info
+    return "<li>" if number in ("", "1") else f'<li value="{number}">'
 
 
 def _raw_html(_: Any, tokens: Sequence[Token], index: int, options: Any, env: dict[str, Renderer]) -> str:
@@ -141,6 +166,8 @@ def _line_end(_: Any, tokens: Sequence[Token], index: int, options: Any, env: An
 
 
 _parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+_parser.inline.ruler.before("emphasis", "times_sign", _times_sign)
+_parser.add_render_rule("list_item_open", _list_item)
 _parser.add_render_rule("html_block", _raw_html)
 _parser.add_render_rule("html_inline", _raw_html)
 _parser.add_render_rule("image", _image)

@@ -12,7 +12,8 @@ from autograder.reports.markup.pictures import problem
 # The converter recurses, and a formula that nests too deeply would overflow its stack.
 MAX_FORMULA = 4000
 
-_IN_PARAGRAPH = rf"(?:\\.|(?!\n[ \t]*\n)[^$\\]){{1,{10 * MAX_FORMULA}}}+"
+_TEXT_WITH_MATHS = r"\\text\{[^{}$\n]*+(?:\$[^{}$\n]++\$[^{}$\n]*+)++\}"
+_IN_PARAGRAPH = rf"(?:{_TEXT_WITH_MATHS}|\\.|(?!\n[ \t]*\n)[^$\\]){{1,{10 * MAX_FORMULA}}}+"
 _FORMULA = re.compile(
     rf"""
     ^[ \t>]*+(?P<fence>`{{3,}}+(?![^\n]*`)|~{{3,}}+) .*? (?:^[ \t>]*+(?P=fence)[`~]*[ \t]*$|\Z)  # code is left alone
@@ -29,7 +30,9 @@ _FORMULA = re.compile(
 _DEFINITION = re.compile(r"\\([gex]?def|let|futurelet|\w*command|\w*environment)(?![a-zA-Z])")
 # What Jupyter's MathJax accepts, and the converter spells differently.
 _RESPELLINGS = {
-    r"\\mbox\b": r"\\text",
+    r"\\[hm]box\b": r"\\text",
+    r"\\pmb\b": r"\\boldsymbol",
+    r"\\(tiny|scriptsize|small|normalsize|large|Large|LARGE|huge|Huge)(?![a-zA-Z])": " ",
     r"\{split\}": "{aligned}",
     r"\{(eqnarray|align)\*?\}": "{align*}",
     r"\{(equation|gather)\}": r"{\1*}",
@@ -89,6 +92,7 @@ def formula(latex: str, display: bool) -> Markup:
 def _respelt(latex: str) -> str:
     for pattern, spelling in _RESPELLINGS.items():
         latex = re.sub(pattern, spelling, latex)
+    latex = re.sub(_TEXT_WITH_MATHS, lambda text: re.sub(r"\$(.+?)\$", r"} \1 \\text{", text[0]), latex)
     latex = _TEXT.sub(lambda text: text[1] + re.sub(r"(?<!\\)([_%&#])", r"\\\1", text[2]) + "}", latex)
     # As a comment, the rest of "5% of the rows" would be hidden from the reader.
     latex = re.sub(r"(?<!\\)%", r"\\%", latex)
