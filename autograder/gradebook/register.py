@@ -5,20 +5,25 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import datetime
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
 from autograder.gradebook.attempts import Attempt
 from autograder.gradebook.changes import Selection, Settlement
 from autograder.gradebook.counting import Counted, Counting, is_replaced, last_of
-from autograder.gradebook.people import listed_as, stored_people
+from autograder.gradebook.identities import identities_of
+from autograder.gradebook.people import stored_people
 from autograder.gradebook.roll import Roll, Row
 from autograder.gradebook.store import Gradebook, history_of
-from autograder.people.names import Vocabulary, joined, shared_names, spells, unused, words
+from autograder.people.names import Vocabulary
 from autograder.submission import Identity, Sender
 
 _ABSENT = "absent"
 _SENDERS = TypeAdapter(list[Sender])
+_SAVE_ROW = """
+    INSERT INTO students (subject, student, identity, attempt, subjects) VALUES (?1, ?2, ?3, ?4, ?5)
+    ON CONFLICT (subject) DO UPDATE SET student = ?2, identity = ?3, attempt = ?4, subjects = ?5"""
 
 
 def arrange(book: Gradebook, timed: Collection[int] | None = None) -> set[str]:
@@ -31,12 +36,12 @@ def arrange(book: Gradebook, timed: Collection[int] | None = None) -> set[str]:
         _list_times(book, rows, timed)
         rules = counting(book)
         selections = book.changes_by_subject(Selection)
-        counted = {
-            row: rules.choose(row.attempts, history_of(selections, row.subjects).latest(Selection))
-            for row in rows
-            if row.attempts
-        }
-        return _store(book, rows, counted, rules)
+        counted = {}
+        for row in rows:
+            if row.attempts:
+                selection = history_of(selections, row.subjects).latest(Selection)
+                counted[row] = rules.choose(row.attempts, selection)
+        return _store(book, identities_of(rows, counted, rules), counted)
 
 
 def counting(book: Gradebook) -> Counting:
@@ -76,17 +81,13 @@ def _roll(book: Gradebook) -> Roll:
 
 
 def _list_times(book: Gradebook, rows: list[Row], timed: Collection[int] | None) -> None:
-    """A roster's time belongs to the latest attempt that came with it. Work that comes later takes it too."""
+    """Writes the roster's times onto the attempts that they are about."""
     times: dict[int, set[datetime]] = defaultdict(set)
     for row in rows:
-        if not (row.enrolment and row.enrolment.timed):
-            continue
-        given = [each for each in row.attempts if timed and each.id in timed]
-        if timed is not None and len(row.attempts) == 1 and row.enrolment.time:
-            given = row.attempts
-        untimed = [each for each in last_of(row.attempts, is_replaced) if each.listed_times is None]
-        for attempt in (*last_of(given, is_replaced), *untimed):
-            times[attempt.id].update(filter(None, [row.enrolment.time]))
+        if row.enrolment and row.enrolment.timed:
+            time = row.enrolment.time
+            for attempt in _about(row.attempts, time, timed):
+                times[attempt.id].update([time] if time else [])
     updated = {}
     for attempt in book.attempts.with_ids(times):
         listed = tuple(sorted(times[attempt.id], key=str))
@@ -97,95 +98,45 @@ def _list_times(book: Gradebook, rows: list[Row], timed: Collection[int] | None)
         row.attempts = [updated.get(each.id, each) for each in row.attempts]
 
 
-def _store(book: Gradebook, rows: list[Row], counted: dict[Row, Counted], rules: Counting) -> set[str]:
-    identities = _identities(rows, counted, rules)
-    stored = {
-        subject: (student, identity, attempt, subjects)
-        for subject, student, identity, attempt, subjects in book.database.read(
-            "SELECT subject, student, identity, attempt, subjects FROM students"
-        )
-    }
+def _about(attempts: list[Attempt], time: datetime | None, timed: Collection[int] | None) -> list[Attempt]:
+    """A person's time is about the latest attempt that came with it, or about their only one.
+
+    Work that arrives later takes it too. It is then held, because its time has not changed.
+    """
+    newer = [each for each in last_of(attempts, is_replaced) if each.listed_times is None]
+    if timed is None:
+        return newer
+    if time and len(attempts) == 1:
+        return attempts
+    given = [each for each in attempts if each.id in timed]
+    return last_of(given, is_replaced) + newer
+
+
+class _Stored(NamedTuple):
+    """A row of the `students` table."""
+
+    student: str
+    identity: str
+    attempt: int | None
+    subjects: str
+
+
+def _store(book: Gradebook, identities: dict[Row, Identity], counted: dict[Row, Counted]) -> set[str]:
+    query = "SELECT subject, student, identity, attempt, subjects FROM students"
+    stored = {subject: _Stored(*rest) for subject, *rest in book.database.read(query)}
     changed = set()
     for row, identity in identities.items():
-        attempt = counted[row].attempt.id if row in counted else None
-        now = (
+        before = stored.pop(row.subject, None)
+        now = _Stored(
             identity.student,
             identity.model_dump_json(exclude_defaults=True),
-            attempt,
+            counted[row].attempt.id if row in counted else None,
             json.dumps(sorted(row.subjects)),
         )
-        before = stored.pop(row.subject, None)
         if now != before:
-            changed |= {identity.student, *(before or ())[:1]}
-            book.database.write(
-                "INSERT INTO students (subject, student, identity, attempt, subjects) VALUES (?1, ?2, ?3, ?4, ?5) "
-                "ON CONFLICT (subject) DO UPDATE SET student = ?2, identity = ?3, attempt = ?4, subjects = ?5",
-                row.subject,
-                *now,
-            )
-    for subject, (student, *_) in stored.items():
+            book.database.write(_SAVE_ROW, row.subject, *now)
+            changed |= {now.student, (before or now).student}
+    for subject, gone in stored.items():
         book.database.write("DELETE FROM students WHERE subject = ?", subject)
-        changed.add(student)
+        changed.add(gone.student)
     return changed
-
-
-def _identities(rows: list[Row], counted: dict[Row, Counted], rules: Counting) -> dict[Row, Identity]:
-    named = _named(rows)
-    sharing = defaultdict(list)
-    for row, each in counted.items():
-        sharing[each.attempt.id].append(named[row])
-    awaited = {candidate: named[row].student for row in rows for candidate in row.candidates}
-    anybodys = min((named[row].student for row in rows if row.doubt and not row.candidates), default="")
-    identities = {}
-    for row, identity in named.items():
-        update: dict[str, object] = {"known_as": _known_as(row)}
-        if row in counted:
-            attempt = counted[row].attempt
-            others = sorted(
-                (each for each in sharing[attempt.id] if each is not identity), key=lambda each: each.student
-            )
-            update |= {
-                "group": tuple(each.student for each in others),
-                "partners": tuple(each.name for each in others),
-                "submitted_at": rules.time_of(attempt),
-                "late": attempt.receipt.late,
-                "held": row.doubt or counted[row].doubt,
-                "unmatched": bool(row.doubt),
-                "candidates": tuple(sorted(named[each].student for each in row.candidates)),
-            }
-        elif file := awaited.get(row, anybodys):
-            update["held"] = f"The held file {file} may be theirs."
-        identities[row] = identity.model_copy(update=update)
-    return identities
-
-
-def _named(rows: list[Row]) -> dict[Row, Identity]:
-    """Each row with a label of its own."""
-    people = {row: row.enrolment.person if row.enrolment else row.sender.person for row in rows}
-    shared = shared_names(people[row].name for row in rows if not row.doubt)
-    named: dict[Row, Identity] = {}
-    taken: set[str] = set()
-    for row in sorted(rows, key=_precedence):
-        label = unused(row.enrolment.label if row.enrolment else row.sender.label, taken)
-        taken.add(label)
-        person = people[row]
-        namesake = person.name in shared or bool(person.name and row.doubt)
-        named[row] = Identity(student=label, person=person, namesake=namesake)
-    return named
-
-
-def _precedence(row: Row) -> tuple[bool, bool, str, list[str]]:
-    """People get their label first, then senders, then held files."""
-    return not row.enrolment, bool(row.doubt), row.sender.label, sorted(each.path for each in row.attempts)
-
-
-def _known_as(row: Row) -> Sender:
-    """A person is also known by the platform's id on their work, if it bears their own name."""
-    if row.enrolment is None:
-        return row.sender
-    person = row.enrolment.known
-    sent = {sender.person for each in row.attempts for sender in each.receipt.senders}
-    own = [each for each in sent if each.name and spells(joined(each.name), words(person.name))]
-    if len(own) == 1:
-        person = person.filled_from(own[0])
-    return listed_as(person)

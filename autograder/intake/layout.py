@@ -67,33 +67,46 @@ class Splitter:
             yield from self._split(inner) if is_sure else map(_doubted, self._split(inner))
 
     def _is_class(self, folder: Folder, given: Node | None = None) -> bool:
-        """Whether a folder or zip holds several students' work."""
-        if self._layout in ("files", "folders", "single") or (given and self._layout != "auto"):
-            return self._layout == "files" or (given is not None and self._layout != "single")
+        """Whether a folder or zip holds several students' work. `given` is set if staff named it."""
+        if given and self._layout != "auto":
+            return self._layout != "single"
+        if self._layout in ("files", "folders"):
+            return self._layout == "files"
         name, work = kinds.stem(folder.name), self._contents.work_in(folder)
         if self._downloads.is_download(folder, work):
             return True
-        if self._vocabulary.is_class(name):
-            return isinstance(given, Folder) or bool(self._owners(work, name))
-        on_top = [kinds.stem(file.name) for parts, file in work if len(parts) == 1]
         if isinstance(given, Folder):
-            named_after_homework = all(self._vocabulary.is_homework(each, name) for each in on_top)
-            return len(work) == 0 or bool(self._owners(work, name)) or not named_after_homework or self._count(work) > 1
-        if not all(self._vocabulary.personal(each) for each in on_top):
-            return False  # a notebook with an ordinary name, such as hw1.ipynb, is its owner's
+            return self._vocabulary.is_class(name) or not self._is_one_students(work, name)
+        if self._vocabulary.is_class(name):
+            return bool(self._owners(work, name))
+        if not all(map(self._vocabulary.personal, _on_top(work))):
+            return False  # a notebook with an ordinary name, such as hw1.ipynb, is the folder's own
         if not given and len(work) > 1:
-            work = [] if is_huge(folder) else [each for each in work if self._contents.is_attempt(each[1])]
+            work = [] if is_huge(folder) else self._attempts(work)
         # One folder around everything says nothing about how many students are in it.
         around = os.path.commonprefix([parts[:-1] for parts, _ in work])
-        return len(self._owners([(parts[len(around) :], file) for parts, file in work], " ".join([name, *around]))) > 1
+        inside = [(parts[len(around) :], file) for parts, file in work]
+        return len(self._owners(inside, " ".join([name, *around]))) > 1
+
+    def _is_one_students(self, work: list[Found], name: str) -> bool:
+        """Whether it holds at most one attempt, named after the homework or the folder."""
+        is_homework = all(self._vocabulary.is_homework(each, name) for each in _on_top(work))
+        if not work or not is_homework or self._owners(work, name) or len(self._attempts(work)) > 1:
+            return False
+        zips = filter(None, (self._contents.inside(file) for _, file in work))
+        return not any(map(self._is_class, zips))
 
     def _owners(self, work: list[Found], above: str) -> set[str]:
         """On each file's path, the first name that could be a student's."""
         paths = ([self._vocabulary.personal(kinds.stem(part), above) for part in parts] for parts, _ in work)
         return {next(filter(None, names)) for names in paths if any(names)}
 
-    def _count(self, work: list[Found]) -> int:
-        return sum(self._contents.is_attempt(file) for _, file in work)
+    def _attempts(self, work: list[Found]) -> list[Found]:
+        return [(parts, file) for parts, file in work if self._contents.is_attempt(file)]
+
+
+def _on_top(work: list[Found]) -> list[str]:
+    return [kinds.stem(file.name) for parts, file in work if len(parts) == 1]
 
 
 def _doubted(claim: Claim) -> Claim:

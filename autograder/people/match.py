@@ -1,19 +1,18 @@
 """Which people on a list a sender stands for. A doubtful match is no match."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple
 
-from autograder.people.names import Vocabulary, joined, spells, words
+from autograder.people.directory import Directory, Who
+from autograder.people.names import Vocabulary, joined, words
 from autograder.people.roster import Member, same_id
 from autograder.submission import Person, Sender
 
 MAX_FILE_WORDS = 40
 _PLATFORM_IDS = ("canvas", "moodle", "brightspace")
-
-Who = frozenset[int]  # places in the list: one person, or a group's members
 
 
 @dataclass(frozen=True)
@@ -25,44 +24,29 @@ class Match:
 class _Mention(NamedTuple):
     """Words of a file's name that stand for somebody."""
 
-    span: range
+    span: set[int]
     who: Who
-    exact: bool  # not only alike, as "jsmith_2" is to the login "jsmith2"
-    is_id: bool = False
+    exact: bool = True  # not only alike, as "jsmith_2" is to the login "jsmith2"
+    is_id: bool = False  # an id that could not be a word or a name
 
 
 class Matcher:
     def __init__(self, members: Sequence[Member], vocabulary: Vocabulary) -> None:
-        self._people = [member.person for member in members]
+        self._list = Directory(members)
         self._vocabulary = vocabulary
-        self._name_words: dict[str, set[int]] = {}
-        self._ids: dict[str, list[tuple[int, str, str]]] = defaultdict(list)
-        self._names: dict[str, list[int]] = defaultdict(list)  # by their letters, sorted
-        self._groups: dict[str, dict[tuple[str, ...], set[int]]] = defaultdict(lambda: defaultdict(set))
-        for place, member in enumerate(members):
-            mailbox = member.person.email.partition("@")[0]
-            aliases = [("alias", alias) for alias in (*member.aliases, mailbox) if alias]
-            for kind, value in [*member.person.ids.items(), *aliases]:
-                self._ids[joined(value).lstrip("0")].append((place, kind, value))
-            for word in words(member.person.name):
-                self._name_words.setdefault(word, set()).add(place)
-            if member.person.name:
-                self._names[_sorted(joined(member.person.name))].append(place)
-            if member.group:
-                self._groups[joined(member.group)][words(member.group)].add(place)
 
     def match_all(self, senders: Iterable[Sender]) -> dict[Sender, Match]:
         """Senders with different ids are different people, so one person can't be both of them."""
         matches = {sender: self.match(sender) for sender in set(senders)}
-        by_owner: dict[Who, list[Sender]] = defaultdict(list)
+        by_owner = defaultdict(list)
         for sender, match in matches.items():
-            if match.owners and not self._groups_named(joined(sender.person.name)):
+            if match.owners and not self._groups_of(sender):
                 by_owner[match.owners].append(sender)
         for owner, rivals in by_owner.items():
-            for first, second in combinations(rivals, 2):
-                if _contradict(first.person, second.person):
-                    by_name = [each for each in (first, second) if not self._with_ids_of(each.person)]
-                    matches |= dict.fromkeys(by_name, Match(candidates=owner))
+            for sender in rivals:
+                has_rival = any(_contradict(sender.person, other.person) for other in rivals)
+                if has_rival and not self._list.with_an_id_of(sender.person):
+                    matches[sender] = Match(candidates=owner)
         return matches
 
     def match(self, sender: Sender) -> Match:
@@ -71,108 +55,99 @@ class Matcher:
         return self._match_record(sender)
 
     def _match_record(self, sender: Sender) -> Match:
-        """A platform's record: its id decides, and its name decides where the list has no such id."""
-        person, name = sender.person, joined(sender.person.name)
-        holders = self._with_ids_of(person)
-        agreeing = {place for place in holders if _agrees(sender, self._people[place])}
-        # A group's download has the group's name, with one member's id.
-        groups = self._groups_named(name) or self._groups_named(joined(sender.label))
-        if groups and not agreeing and sender.layout not in ("gradescope", "roster"):
+        """A platform's record: its id decides, or its name where the list has no such id."""
+        people, name = self._list.people, joined(sender.person.name)
+        holders = self._list.with_an_id_of(sender.person)
+        if len(holders) == 1 and _agrees(sender, people[min(holders)]):
+            return Match(holders)
+        if groups := self._groups_of(sender):
             return _the_one(groups)
-        if len(holders) == 1 and agreeing:
-            return Match(owners=frozenset(holders))
-        named = set(self._people_named(name))
+        named = set(self._list.named(name))
         if not name.isdigit():
-            named |= {place for place, kind, _ in self._ids.get(name, ()) if kind in ("login", "id")}
-        possible = {place for place in named if not _contradict(person, self._people[place])}
-        if holders or len(possible) != 1:
-            return Match(candidates=frozenset(holders | (possible if sender.layout == "roster" else named)))
-        return Match(owners=frozenset(possible))
+            named |= {each.place for each in self._list.ids_like(name) if each.kind in ("login", "id")}
+        possible = frozenset(place for place in named if not _contradict(sender.person, people[place]))
+        if len(possible) == 1 and not holders:
+            return Match(possible)
+        return Match(candidates=holders.union(possible if sender.layout == "roster" else named))
+
+    def _groups_of(self, sender: Sender) -> set[Who]:
+        """A group's download has the group's name, with the id of the group or of one member."""
+        if sender.layout in ("gradescope", "roster"):
+            return set()
+        return self._list.groups_named(joined(sender.person.name)) or self._list.groups_named(joined(sender.label))
 
     def _match_file_name(self, name: str) -> Match:
         """A plain file: its name must mention one person or group, and nobody else."""
         parts = self._vocabulary.parted(name)[:MAX_FILE_WORDS]
-        mentions = list(self._mentions(parts))
-        # "Anna Lee Smith" does not mention Anna Lee.
-        spans = [each.span for each in mentions if each.exact]
-        mentions = [each for each in mentions if not any(set(each.span) < set(span) for span in spans)]
+        mentions = _outermost(list(self._mentions(parts)))
         match = _the_one({each.who for each in mentions})
         exact = [each for each in mentions if each.exact]
-        explained = {index for each in exact for index in each.span}
+        explained = set().union(*(each.span for each in exact))
         others = [word for index, word in enumerate(parts) if index not in explained]
         # Beside a name, a further word may be part of another person's name. Beside an id, it can't.
         if any(each.is_id for each in exact) or (exact and all(map(self._is_harmless, others))):
             return match
-        return Match(candidates=match.owners | match.candidates or self._nearest(parts))
-
-    def _nearest(self, parts: Sequence[str]) -> Who:
-        """Those who have two or more of these words in their name, as Mary Ann Jones has of "Mary Jones"."""
-        counts = Counter(place for word in set(parts) for place in self._name_words.get(word, ()))
-        return frozenset(place for place, count in counts.items() if count > 1)
+        return Match(candidates=match.owners or match.candidates or self._list.nearly_named(parts))
 
     def _is_harmless(self, word: str) -> bool:
-        return word.isdigit() or (self._vocabulary.is_ordinary(word) and word not in self._name_words)
+        is_ordinary = self._vocabulary.is_ordinary(word) and word not in self._list.name_words
+        return is_ordinary or word.isdigit()
 
     def _mentions(self, parts: Sequence[str]) -> Iterator[_Mention]:
         for start, end in combinations(range(len(parts) + 1), 2):
-            span, run = range(start, end), tuple(parts[start:end])
-            # "2" and "final" are somebody's id or group only if they are the file's whole name.
-            if len(run) == 1 < len(parts) and self._vocabulary.is_ordinary(run[0]):
-                continue
+            span, run = set(range(start, end)), tuple(parts[start:end])
             text = "".join(run)
-            for place in self._people_named(text):
-                yield _Mention(span, frozenset([place]), exact=True)
-            for group in self._groups_named(text):
-                yield _Mention(span, group, exact=True)
-            holders = self._ids.get(text.lstrip("0"), [])
+            # "2" and "final" are somebody's id or group only if they are the file's whole name.
+            if len(run) == 1 < len(parts) and self._vocabulary.is_ordinary(text):
+                continue
+            for place in self._list.named(text):
+                yield _Mention(span, frozenset([place]))
+            for group in self._list.groups_named(text):
+                yield _Mention(span, group)
+            ids = self._list.ids_like(text)
             # Students name files with ids that they know, which a platform's own numbers are not.
-            known = [(place, value) for place, kind, value in holders if kind not in _PLATFORM_IDS]
-            is_number = len(run) == 1 and text.isdigit()
-            is_id = len(text) > 4 if is_number else len(text) > 3 and not self._name_words.keys() >= set(run)
-            for place, value in known:
-                yield _Mention(span, frozenset([place]), is_number or run == words(value), is_id)
-            if holders and not known and len(parts) == 1:
-                yield _Mention(span, frozenset(place for place, _, _ in holders), exact=False)
+            known = [each for each in ids if each.kind not in _PLATFORM_IDS]
+            for each in known:
+                is_same = run == words(each.value) or (len(run) == 1 and text.isdigit())
+                yield _Mention(span, frozenset([each.place]), is_same, self._is_only_an_id(run))
+            if ids and not known and len(parts) == 1:
+                yield _Mention(span, frozenset(each.place for each in ids), exact=False)
 
-    def _people_named(self, text: str) -> list[int]:
-        alike = self._names.get(_sorted(text), ())
-        return [place for place in alike if spells(text, words(self._people[place].name))]
+    def _is_only_an_id(self, run: tuple[str, ...]) -> bool:
+        """Not a year, initials, or part of somebody's name."""
+        text = "".join(run)
+        if text.isdigit():
+            return len(text) > 4
+        return len(text) > 3 and not self._list.name_words.keys() >= set(run)
 
-    def _groups_named(self, text: str) -> set[Who]:
-        return {frozenset(members) for members in self._groups.get(text, {}).values()}
 
-    def _with_ids_of(self, person: Person) -> set[int]:
-        return {
-            place
-            for kind, value in person.ids.items()
-            for place, listed_kind, listed in self._ids.get(joined(value).lstrip("0"), ())
-            if listed_kind == kind and same_id(value, listed)
-        }
+def _outermost(mentions: list[_Mention]) -> list[_Mention]:
+    """A file called "Anna Lee Smith" does not mention Anna Lee, if it mentions Anna Lee Smith."""
+    spans = [each.span for each in mentions if each.exact]
+    return [each for each in mentions if not any(each.span < span for span in spans)]
 
 
 def _the_one(found: set[Who]) -> Match:
     everyone = frozenset().union(*found)
-    return Match(owners=everyone) if len(found) == 1 else Match(candidates=everyone)
+    return Match(everyone) if len(found) == 1 else Match(candidates=everyone)
 
 
 def _contradict(first: Person, second: Person) -> bool:
     """Whether they have different ids of one kind. One person may have two emails."""
-    shared = first.ids.keys() & second.ids.keys() - {"email"}
-    return any(not same_id(first.ids[kind], second.ids[kind]) for kind in shared)
+    kinds = (first.ids.keys() & second.ids.keys()) - {"email"}
+    return not all(same_id(first.ids[kind], second.ids[kind]) for kind in kinds)
 
 
 def _agrees(sender: Sender, person: Person) -> bool:
-    """Numbers collide between systems, so one counts only beside the right name, where names are known."""
-    theirs, name, listed = sender.person, joined(sender.person.name), words(person.name)
-    words_in_common = sum(word in name for word in listed)
-    if not name or words_in_common >= min(2, len(listed)):
+    """Numbers collide between systems, so one counts only beside the right name, if names are known."""
+    name, listed = joined(sender.person.name), words(person.name)
+    in_common = [word for word in listed if word in name]
+    if not name or len(in_common) >= min(2, len(listed)):
         return True
-    if sender.layout in ("canvas", "moodle"):
-        # A Canvas id is always a person's, so one long name will do: Robert Smith may have become Bob.
-        return sender.layout == "canvas" and any(len(word) > 3 and word in name for word in listed)
-    shared = [value for kind, value in theirs.ids.items() if same_id(value, person.ids.get(kind, ""))]
-    return len(shared) > 1 or not shared[0].isdigit() or not set(listed).isdisjoint(words(theirs.name))
-
-
-def _sorted(text: str) -> str:
-    return "".join(sorted(text))
+    if sender.layout == "moodle":
+        return False  # the number may be a group's
+    if sender.layout == "canvas":
+        return any(len(word) > 3 for word in in_common)  # Robert Smith may have become Bob
+    shared = [value for kind, value in sender.person.ids.items() if same_id(value, person.ids.get(kind, ""))]
+    is_one_number = len(shared) == 1 and shared[0].isdigit()
+    return not is_one_number or not set(listed).isdisjoint(words(sender.person.name))

@@ -99,9 +99,10 @@ class Vocabulary:
         parts: list[str] = []
         for word in file_words(name):
             found = re.fullmatch(r"(\D+)(\d\d?)(\D{3}.*)", word)
-            parts += (
-                [found[1] + found[2], found[3]] if found and found[1] in self._assignment | _COURSE_WORDS else [word]
-            )
+            if found and found[1] in self._assignment | _COURSE_WORDS:
+                parts += [found[1] + found[2], found[3]]
+            else:
+                parts.append(word)
         return parts
 
     def is_homework(self, name: str, owner: str) -> bool:
