@@ -23,7 +23,7 @@ from autograder.gradebook.people import ROSTER
 from autograder.gradebook.register import arrange
 from autograder.gradebook.store import MODEL_ANSWER, TIMEZONE, Gradebook
 from autograder.intake.find import find_submissions
-from autograder.notebook.written import find_answers
+from autograder.notebook.written import ELSEWHERE, find_answers
 from autograder.results import Result
 from autograder.submission import Submission
 
@@ -173,7 +173,8 @@ def _store_assignment(book: Gradebook, assignment: Assignment, source: Path, san
     options = {"sandbox": sandbox, "relative source": os.path.relpath(source.resolve(), book.folder.resolve())}
     book.set_assignment(assignment.name, assignment.config, assignment.handout, str(source), options)
     for name, answer in find_answers(assignment.reference or (), assignment.handout, assignment.answer_cells).items():
-        book.set_setting(MODEL_ANSWER + name, re.sub(r"<!--.*?-->", "", answer.text).strip())
+        text = "" if answer.text.startswith(ELSEWHERE) else re.sub(r"<!--.*?-->", "", answer.text)
+        book.set_setting(MODEL_ANSWER + name, text.strip())
 
 
 def _record(book: Gradebook, arrived: list[Graded], key: str) -> None:

@@ -80,6 +80,10 @@ def _front_page(folder: Path, token: str) -> Flask:
     def explain(error: UserError) -> tuple[str, int]:
         return render("error.html", FOLDER, message=str(error), home="/"), 400
 
+    @app.errorhandler(404)
+    def not_found(_: Exception) -> tuple[str, int]:
+        return render("error.html", FOLDER, message="There is no such page.", home="/"), 404
+
     return app
 
 
