@@ -9,6 +9,7 @@ from autograder.testing.attempt import CheckFailed, current
 WRONG = "Your code didn't give the expected result."
 # NumPy 2 shows a scalar with its type, though it is the same value.
 _NUMPY_SCALAR = re.compile(r"\bnp\.(?:(?:float|u?int)\d+|str_)\(([^()]{0,200})\)|\bnp\.(True|False)_")
+_MODULE = re.compile(r"^[\w.<>]+\.")
 
 
 def check_step(step: Step, shown: Shown, case: Case) -> None:
@@ -29,9 +30,11 @@ def _is_as_expected(step: Step, shown: Shown) -> bool:
         # The second leaves out what the student's own code printed.
         outputs = (shown.printed, shown.own)
         return step.raises is None and any(_matches(step.want, got, step.options) for got in outputs)
+    # An exception comes from the student's process without its module's name.
+    want, got = (_MODULE.sub("", line) for line in (step.raises or "", shown.raised))
     if step.options & doctest.IGNORE_EXCEPTION_DETAIL:
-        return _exception_name(step.raises or "") == _exception_name(shown.raised)
-    return _matches(step.raises or "", shown.raised, step.options)
+        return want.partition(":")[0].strip() == got.partition(":")[0].strip()
+    return _matches(want, got, step.options)
 
 
 def _matches(want: str, got: str, options: int) -> bool:
@@ -45,10 +48,6 @@ def _matches(want: str, got: str, options: int) -> bool:
 
 def _without_types(text: str) -> str:
     return _NUMPY_SCALAR.sub(lambda match: match[1] or match[2] or "", text)
-
-
-def _exception_name(line: str) -> str:
-    return re.split(r"[:\n]", line)[0].rpartition(".")[2]
 
 
 def _give_credit(score: float | None, points: float) -> None:

@@ -19,6 +19,7 @@ from autograder.testing.probes import beside
 
 TEST_MODULE = "<test>"  # the `__name__` that a test's own functions and classes get
 _IMMUTABLE = (type(None), int, float, str, bytes, np.generic, type, types.FunctionType, types.BuiltinFunctionType)
+_NESTED = ("list", "tuple", "dict", "set", "ndarray", "DataFrame", "Series")
 _COMPARISONS = ("eq", "ne", "lt", "le", "gt", "ge")
 _ARITHMETIC = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "matmul", "and", "or", "xor")
 
@@ -84,7 +85,7 @@ class RemoteNotebook(Mapping[str, Any]):
 
     def ask(self, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         """Calls a function in the notebook's process, and repeats here what it did to its arguments."""
-        copies = [each for each in (*args, *kwargs.values()) if self._could_change(each)]
+        copies = _with_members([each for each in (*args, *kwargs.values()) if self._could_change(each)])
         callbacks: list[Any] = []
         stream = io.BytesIO()
         pickler = pickle.Pickler(stream)
@@ -98,8 +99,11 @@ class RemoteNotebook(Mapping[str, Any]):
             result, changed, printed, shared = beside(requests.perform, current().student, *request)
         state.write(shared)
         sys.stdout.write(printed)
-        for place, parts in changed.items():
-            self._overwrite(copies[place], put_together(parts, self._handle))
+        for place, (parts, kept) in changed.items():
+            new = put_together(parts, self._handle)
+            for key, member in put_together(kept, self._handle):  # the test may have other names for these
+                new[key] = copies[member]
+            self._overwrite(copies[place], new)
         return put_together(result, self._handle)
 
     def operate(self, handle: "Remote", method: str, other: Any) -> Any:
@@ -163,6 +167,16 @@ class RemoteNotebook(Mapping[str, Any]):
             type(value).__init__(value, new)
         else:
             self.give_up(f"the code changes a `{type(value).__name__}` that it is given")
+
+
+def _with_members(values: list[Any]) -> list[Any]:
+    """The values, and the containers, arrays and tables inside them at any depth."""
+    found, pending = {}, list(values)
+    while pending:
+        if id(value := pending.pop()) not in found:
+            found[id(value)] = value
+            pending += [item for _, item in requests.members(value) if type(item).__name__ in _NESTED]
+    return list(found.values())
 
 
 class Remote:

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import both_formats, peers
 from support.converted import ALWAYS_EQUAL, HELD, grading, scores
+from support.downloads import write
 from support.peers import cell
 
 pytestmark = pytest.mark.xdist_group("verdicts")
@@ -88,6 +89,16 @@ STATEFUL = {
         "leaves = lambda row: row * 2",
         "def leaves(row):\n    row *= 2",
     ),
+    "updates": (
+        "w = np.ones(2)\nnet = {'layers': [(w, 0)]}\nupdates(net)\nupdates(net)\nassert w.sum() == 8",
+        "def updates(net):\n    net['layers'][0][0][:] *= 2",
+        "def updates(net):\n    net['layers'][0] = net['layers'][0][0] * 2, 0",
+    ),
+    "spares": (
+        "row = [2, 1]\nspares([row])\nassert row == [2, 1]",
+        "spares = lambda rows: sorted(rows[0])",
+        "spares = lambda rows: rows[0].sort()",
+    ),
     "copies": ("assert copies is not first", "first = [1]\ncopies = [1]", "first = copies = [1]"),
     "seeded": (
         "np.random.seed(1)\nassert seeded() == 37\nassert np.random.randint(100) == 12",
@@ -137,6 +148,16 @@ def test_a_test_that_needs_the_notebooks_state_is_exact_and_holds_nobody(tmp_pat
     with grading(source) as grade:
         assert scores(grade(work(right))) == dict.fromkeys(tests, 1)
         assert scores(grade(work(wrong))) == dict.fromkeys(tests, 0)
+
+
+@pytest.mark.parametrize(("kind", "shown"), [("Oops", "Oops: k"), ("KeyError", "KeyError: 'k'")])
+def test_a_doctest_sees_the_exception_that_was_raised(tmp_path, kind, shown):
+    source, work = both_formats.otter(tmp_path, "class Oops(ValueError): pass", "", {})
+    case = {"code": f">>> fail()\nTraceback (most recent call last):\n{shown}"}
+    write(source, {"tests/q1.py": f"test = {dict(name='q1', points=1, suites=[{'cases': [case]}])}"})
+    with grading(source) as grade:
+        assert scores(grade(work(f"def fail():\n    raise {kind}('k')"))) == {"q1": 1}
+        assert scores(grade(work("def fail():\n    raise ValueError('k')"))) == {"q1": 0}
 
 
 GIVEN = f"""{IMPORTS}

@@ -4,7 +4,7 @@ import contextlib
 import io
 import os
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -47,11 +47,20 @@ def perform(names: dict[str, Any], request: bytes, callbacks: list[Any], shared:
     finally:
         hooks.mark()
     changed = {}
+    places = {id(copy): place for place, copy in enumerate(copies)}
     for place, copy in enumerate(copies):
-        if fingerprint(copy) != before[place]:
-            changed[place] = take_apart(copy, _keep, whole=True)
+        if fingerprint(copy) != before[place] and not isinstance(copy, tuple):
+            kept = [(key, places[id(item)]) for key, item in members(copy) if id(item) in places]
+            changed[place] = take_apart(copy, _keep, whole=True), take_apart(kept, _keep)
     result = take_apart(result, _keep, whole=function in (as_data, np.asarray))
     return result, changed, output.printed, state.read(shared)
+
+
+def members(value: Any) -> Iterable[tuple[Any, Any]]:
+    """A container's items, each with its key or index."""
+    if isinstance(value, dict):
+        return value.items()
+    return enumerate(value) if isinstance(value, list | tuple) else ()
 
 
 def fingerprint(value: Any) -> bytes:

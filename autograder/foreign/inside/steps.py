@@ -55,7 +55,8 @@ def perform(source: str, mode: str, catch: bool, scope: dict[str, Any]) -> Shown
             if not catch:
                 raise
             lines = traceback.format_exception_only(error)
-            raised = next(line for line in lines if not line.startswith(" "))
+            fault = vars(error).get("fault")  # in the judge, the student's exception that this stands for
+            raised = fault.text if fault else next(line for line in lines if not line.startswith(" "))
     number = float(value) if type(value) in (int, float) else None  # type: ignore[arg-type]
     return Shown(out.printed, out.own, errors.own, raised, number)
 
