@@ -5,13 +5,14 @@ Such a test was written to run in the student's own process, and may well call `
 """
 
 import contextlib
-import functools
 import os
 import sys
 import types
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
+
+from autograder.foreign.inside.steps import TEST_FILE
 
 _FORBIDDEN = ("exec", "os.", "subprocess.", "shutil.", "socket.", "ctypes.", "sqlite3.", "pickle.", "marshal.")
 _WRITING = os.O_WRONLY | os.O_RDWR
@@ -21,7 +22,6 @@ _now = types.SimpleNamespace(on_breach=None, files_read=set(), active=False)
 @contextlib.contextmanager
 def confined(on_breach: Callable[[str], None], files_read: set[str]) -> Iterator[None]:
     """`on_breach` must raise. Each of the assignment's files that is read is added to `files_read`."""
-    _install()
     _now.on_breach, _now.files_read = on_breach, files_read
     with unconfined(False):
         yield
@@ -36,11 +36,6 @@ def unconfined(free: bool = True) -> Iterator[None]:
         _now.active = before
 
 
-@functools.cache
-def _install() -> None:
-    sys.addaudithook(_audit)
-
-
 def _audit(event: str, args: tuple[Any, ...]) -> None:
     if not _now.active or not (event == "open" or event.startswith(_FORBIDDEN)):
         return
@@ -52,7 +47,7 @@ def _audit(event: str, args: tuple[Any, ...]) -> None:
 
 def _is_harmless(event: str, args: tuple[Any, ...]) -> bool:
     if event == "exec":
-        return getattr(args[0], "co_filename", "") == "<test>"
+        return getattr(args[0], "co_filename", "") == TEST_FILE
     if event != "open" or isinstance(args[0], int) or args[2] & _WRITING:
         return False
     path = Path(os.fsdecode(args[0])).resolve()
@@ -64,8 +59,11 @@ def _is_harmless(event: str, args: tuple[Any, ...]) -> bool:
 
 def _is_importing() -> bool:
     frame: types.FrameType | None = sys._getframe()
-    while frame and frame.f_code.co_filename != "<test>":
+    while frame and frame.f_code.co_filename != TEST_FILE:
         if frame.f_code.co_filename.startswith("<frozen importlib"):
             return True
         frame = frame.f_back
     return False
+
+
+sys.addaudithook(_audit)

@@ -23,10 +23,10 @@ from autograder.foreign.confinement import confined
 from autograder.foreign.expectations import WRONG, check_step
 from autograder.foreign.inside import hooks, in_place, requests
 from autograder.foreign.inside.steps import Shown, perform
-from autograder.foreign.records import Case, Step
+from autograder.foreign.records import Case, Step, Suite, load
 from autograder.foreign.remote import CannotCross, Refuted, RemoteNotebook
 from autograder.foreign.scope import Scope
-from autograder.foreign.suite import FILES, PRIVATE, read_cases
+from autograder.foreign.suite import FILES
 from autograder.foreign.support import mentions
 from autograder.notebook.faults import fault_behind
 from autograder.testing.attempt import CheckFailed, StartOver, current
@@ -43,9 +43,9 @@ class Cases:
     """An assignment's cases, as its generated test files use them."""
 
     def __init__(self, folder: Path) -> None:
-        self._cases = read_cases(folder)
+        suite = load(folder, Suite)
+        self._cases, self._private = suite.cases, suite.private
         self._files = folder / FILES if (folder / FILES).is_dir() else Path.cwd()
-        self._private: list[str] = json.loads((folder / PRIVATE).read_bytes())
         self._in_place = {case for case in self._cases if case.script.in_place}
         self._shows_operands: dict[Case, bool] = {}  # for each that the reference passed in the judge
         self._scopes: dict[str, Scope] = {}  # as each question's visible lines left it

@@ -3,12 +3,11 @@
 import importlib.util
 import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from importlib import metadata
 from pathlib import Path
 
 from autograder.foreign.records import Conversion
-from autograder.notebook.cells import Cell
 from autograder.notebook.split import imports_in
 
 # The sandbox stands in for these, or has no use for them.
@@ -18,9 +17,10 @@ _INFRASTRUCTURE = re.compile(r"python|pip|otter_grader|nb_conda_kernels|ipykerne
 
 def needed(made: Conversion, supplied: Mapping[str, Path], own: set[str]) -> tuple[tuple[str, ...], list[str]]:
     """The installed packages that the notebooks, tests and supplied modules use, and then the missing ones."""
-    names = _tops([*made.preload, *made.libraries, *_imports([*made.handout, *(made.reference or ())])])
-    modules = [supplied[f"{name}.py"] for name in names if f"{name}.py" in supplied]
-    names |= _tops(_imports(Cell("code", path.read_text("utf-8-sig", "replace")) for path in modules))
+    code = [cell.source for cell in (*made.handout, *(made.reference or ())) if cell.kind == "code"]
+    names = _packages([*made.preload, *made.libraries, *(module for text in code for module in imports_in(text))])
+    for path in [supplied[f"{name}.py"] for name in names if f"{name}.py" in supplied]:
+        names |= _packages(imports_in(path.read_text("utf-8-sig", "replace")))
     others = sorted(names - own - sys.stdlib_module_names - _NOT_NEEDED)
     # The sandbox's path leaves out the current folder, which `python -m` puts on ours.
     missing = [name for name in others if not _is_installed(name)]
@@ -55,11 +55,5 @@ def _plain(project: str) -> str:
     return re.sub(r"[-_.]+", "_", project).lower()
 
 
-def _imports(cells: Iterable[Cell]) -> Iterable[str]:
-    for cell in cells:
-        if cell.kind == "code":
-            yield from imports_in(cell.source)
-
-
-def _tops(modules: Iterable[str]) -> set[str]:
+def _packages(modules: list[str]) -> set[str]:
     return {module.partition(".")[0] for module in modules}

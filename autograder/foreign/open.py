@@ -5,28 +5,27 @@ import importlib
 import logging
 import os
 import tempfile
-import tomllib
 import zipfile
 from pathlib import Path
 from types import ModuleType
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import Field
 
 from autograder.course.assignment import Assignment
-from autograder.course.config import Config
+from autograder.course.config import Config, Limits
+from autograder.course.deadline import Deadline
 from autograder.course.load import MAX_QUESTIONS, SETTINGS
-from autograder.course.source import read_text
 from autograder.course.term import zone_around
+from autograder.course.toml import read_toml
 from autograder.errors import Unreadable, UserError
 from autograder.foreign import libraries
 from autograder.foreign.otter import layouts
-from autograder.foreign.records import Conversion
+from autograder.foreign.records import Conversion, load, save
 from autograder.foreign.suite import FILES
 from autograder.foreign.support import files_under
+from autograder.results import Record
 from autograder.sandbox.launch import cache_folder
 
-_RECORD = "conversion.json"
-_ADJUSTABLE = ("title", "limits", "deadline", "requires")
 _MISSING = "`{}` is not installed, so code that imports it will fail. Install the package that provides it."
 _UNLISTED = "`{}` is beside the master, but students' code won't find it. Add it to `files` in the ASSIGNMENT CONFIG."
 _log = logging.getLogger(__name__)
@@ -69,7 +68,7 @@ def open_foreign(given: Path, tool: str, environment: str) -> Assignment:
         raise UserError(
             f"{source} can't be converted: {error}. Conversions are kept under XDG_CACHE_HOME, or else ~/.cache."
         ) from None
-    made = TypeAdapter(Conversion).validate_json((folder / _RECORD).read_bytes())
+    made = load(folder, Conversion)
     if (count := len(made.config.questions)) > MAX_QUESTIONS:
         raise UserError(f"{source} has {count} questions; the limit is {MAX_QUESTIONS}. Split it in two.")
     roots = converter.folder_files(source) if made.supplied is None else made.supplied
@@ -119,7 +118,7 @@ def _converted(source: Path, converter: ModuleType, environment: str) -> Path:
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
             (draft := Path(scratch) / "draft").mkdir(0o700)
             (draft / "tests").mkdir(0o700)
-            (draft / _RECORD).write_bytes(TypeAdapter(Conversion).dump_json(converter.convert(source, draft)))
+            save(draft, converter.convert(source, draft))
             try:
                 draft.rename(folder)
             except OSError:
@@ -128,19 +127,19 @@ def _converted(source: Path, converter: ModuleType, environment: str) -> Path:
     return folder
 
 
+class _Settings(Record):
+    """Those that the other tool has no place for."""
+
+    title: str = Field(default="", min_length=1)
+    requires: tuple[str, ...] = ()
+    limits: Limits = Limits()
+    deadline: Deadline | None = None
+
+
 def _adjusted(config: Config, path: Path) -> Config:
-    """Applies the settings that the other tool has no place for."""
     if not path.is_file():
         return config
-    try:
-        settings = tomllib.loads(read_text(path))
-        if unknown := [key for key in settings if key not in _ADJUSTABLE]:
-            raise UserError(f"{path}: `{unknown[0]}` can't be set here, only {', '.join(_ADJUSTABLE)}.")
-        if isinstance(settings.get("limits"), dict):
-            settings["limits"] = config.limits.model_dump() | settings["limits"]
-        return Config.model_validate(config.model_dump() | settings, context=zone_around(path.parent))
-    except tomllib.TOMLDecodeError as error:
-        raise UserError(f"{path} is not valid TOML. {error}") from None
-    except ValidationError as error:
-        problem = error.errors()[0]
-        raise UserError(f"{path}: `{'.'.join(map(str, problem['loc']))}`: {problem['msg']}.") from None
+    settings = read_toml(path, _Settings, [Limits, Deadline], context=zone_around(path.parent))
+    changes = {name: getattr(settings, name) for name in settings.model_fields_set}
+    changes["limits"] = config.limits.model_copy(update=settings.limits.model_dump(exclude_unset=True))
+    return config.model_copy(update=changes)

@@ -22,7 +22,7 @@ _WELL_KNOWN = re.compile(
 
 
 def for_cases(cases: Iterable[Case], *others: str) -> tuple[str, ...]:
-    modules = {module for case in cases for module in case.script.modules}
+    modules = {module for case in cases for module in imports_in(case.script.text)}
     ours = [f"autograder.foreign.inside.{name}" for name in ("requests", "in_place", *others)]
     return (*ours, *sorted(modules))
 

@@ -1,12 +1,27 @@
-"""Another tool's assignment, in our terms."""
+"""Another tool's assignment, in our terms, and how that is kept between runs."""
 
+import functools
 from dataclasses import dataclass, field
-from typing import Literal
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from pydantic import TypeAdapter
 
 from autograder.course.config import Config
 from autograder.notebook.cells import Notebook
 
 _MODES = {"example": "single", "score": "eval"}
+Kind = TypeVar("Kind")
+
+
+def save(folder: Path, record: Any) -> None:
+    kind = type(record)
+    (folder / f"{kind.__name__}.json").write_bytes(TypeAdapter(kind).dump_json(record))
+
+
+@functools.cache
+def load(folder: Path, kind: type[Kind]) -> Kind:
+    return TypeAdapter(kind).validate_json((folder / f"{kind.__name__}.json").read_bytes())
 
 
 @dataclass(frozen=True)
@@ -37,7 +52,6 @@ class Script:
     names: tuple[str, ...]  # the notebook's names that it reads
     builtins: tuple[str, ...]
     library: tuple[str, ...]  # dotted paths of what it imports and uses
-    modules: tuple[str, ...]  # worth importing before any student's code runs
     written_modules: tuple[str, ...]  # the notebook writes these, so a supplied copy is not staff's word
     in_place: bool  # it has a meaning only in the notebook's own process
 
@@ -57,6 +71,12 @@ class Case:
     hint: str = ""
     points: float = 0.0  # what a `score` step is out of
     continues: bool = False  # it goes on with the variables of the case before it
+
+
+@dataclass(frozen=True)
+class Suite:
+    cases: list[Case]
+    private: tuple[str, ...] = ()  # files that only the tests may read
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,11 @@ import numpy as np
 from autograder.foreign.confinement import unconfined
 from autograder.foreign.inside import requests, state
 from autograder.foreign.inside.requests import fingerprint
+from autograder.foreign.inside.steps import TEST_FILE
 from autograder.foreign.inside.values import put_together
 from autograder.testing.attempt import CheckFailed, current
 from autograder.testing.probes import beside
 
-TEST_MODULE = "<test>"  # the `__name__` that a test's own functions and classes get
 _IMMUTABLE = (type(None), int, float, str, bytes, np.generic, type, types.FunctionType, types.BuiltinFunctionType)
 _NESTED = ("list", "tuple", "dict", "set", "ndarray", "DataFrame", "Series")
 _COMPARISONS = ("eq", "ne", "lt", "le", "gt", "ge")
@@ -65,11 +65,11 @@ class RemoteNotebook(Mapping[str, Any]):
         self.latest = value
         return value
 
-    def share(self, parts: tuple[str, ...]) -> None:
-        """Keeps these parts of the libraries' state the same on both sides from now on."""
-        if new := [part for part in parts if part not in self._shared]:
-            state.write(self.ask(state.read, new))
-            self._shared.update(new)
+    def share(self, part: str) -> None:
+        """Keeps this part of the libraries' state the same on both sides from now on."""
+        if part not in self._shared:
+            state.write(self.ask(state.read, [part]))
+            self._shared.add(part)
 
     def call(self, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         """Runs the student's code, which may change any of the notebook's names."""
@@ -140,7 +140,7 @@ class RemoteNotebook(Mapping[str, Any]):
             return "handle", value._number
         if value is self:
             return "name", None
-        if isinstance(value, type | types.FunctionType) and value.__module__ == TEST_MODULE:
+        if isinstance(value, type | types.FunctionType) and value.__module__ == TEST_FILE:
             if isinstance(value, type):
                 raise TypeError(f"`{value.__name__}` is the test's own class")
             callbacks.append(lambda parts: self._call_back(value, parts))

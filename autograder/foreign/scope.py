@@ -16,9 +16,9 @@ from typing import Any
 import numpy as np
 
 from autograder.foreign.inside import state
-from autograder.foreign.inside.steps import compiled
+from autograder.foreign.inside.steps import TEST_FILE, compiled
 from autograder.foreign.records import Script
-from autograder.foreign.remote import TEST_MODULE, Refuted, Remote, RemoteNotebook
+from autograder.foreign.remote import Refuted, Remote, RemoteNotebook
 
 # These tell of the process that they are in, so a test gets the notebook's own.
 _NOTEBOOKS_OWN = ("matplotlib", "pylab", "inspect", "os", "pathlib", "glob", "IPython", "otter", "__main__")
@@ -39,7 +39,7 @@ class Scope:
         for function in (isinstance, issubclass, hasattr, callable, dir, vars):
             self._builtins[function.__name__] = functools.partial(self._inspect, function)
         self._builtins["globals"] = self._builtins["locals"] = self._visible
-        self.names: dict[str, Any] = {"__name__": TEST_MODULE, "__notebook__": self.notebook}
+        self.names: dict[str, Any] = {"__name__": TEST_FILE, "__notebook__": self.notebook}
 
     def prepare(self, script: Script) -> None:
         self._script = script
@@ -80,7 +80,7 @@ class Scope:
     def _supplied_module(self, name: str) -> types.ModuleType:
         """Staff's own copy, which runs as part of the test."""
         if name not in self._modules:
-            module = self._modules[name] = types.ModuleType(TEST_MODULE)
+            module = self._modules[name] = types.ModuleType(TEST_FILE)
             vars(module).update(__builtins__=self._builtins, __file__=f"{name}.py")
             source = importlib.util.decode_source(Path(f"{name}.py").read_bytes())
             self._share_randomness(source)

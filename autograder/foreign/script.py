@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 
 from autograder.foreign.records import Script, Step
 from autograder.foreign.vocabulary import Vocabulary, bindings, free_names, path_of, walk
-from autograder.notebook.names import imported_modules
 
 # What these do or tell has no meaning in any other process than the notebook's.
 _NEEDS_THE_PROCESS = frozenset(
@@ -41,7 +40,6 @@ def script_of(steps: Sequence[Step], vocabulary: Vocabulary, *, shared: bool = F
         names=tuple(sorted(free_names(nodes) - built_in - {"__notebook__"})),
         builtins=tuple(sorted(built_in)),
         library=tuple(sorted(library)),
-        modules=tuple(sorted(set(imported_modules(nodes)))),
         written_modules=vocabulary.written_modules,
         in_place=any(_needs_the_process(node, imports, vocabulary, shared) for node in walk(nodes)),
     )

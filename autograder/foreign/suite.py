@@ -1,17 +1,12 @@
-"""Writes converted cases as an assignment's test files, and reads them back."""
+"""Writes converted cases as an assignment's test files."""
 
-import json
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from pathlib import Path
 
-from pydantic import TypeAdapter
-
-from autograder.foreign.records import Case
+from autograder.foreign.records import Suite, save
 
 FILES = "files"  # all of the assignment's files, where some are for the tests alone
-PRIVATE = "private.json"  # the names of those
-_CASES = "cases.json"
 _TEST_FILE = '''\
 """Generated from another tool's assignment."""
 
@@ -36,17 +31,12 @@ def names_read(student):
 _OWN_COLUMNS = ("student", "autograded", "total", "status")
 
 
-def write_suite(folder: Path, cases: Sequence[Case], private: Sequence[str] = ()) -> None:
-    (folder / PRIVATE).write_text(json.dumps(private))
-    (folder / _CASES).write_bytes(TypeAdapter(list[Case]).dump_json(list(cases)))
+def write_suite(folder: Path, suite: Suite) -> None:
+    save(folder, suite)
     for name, public in (("test_public.py", True), ("test_hidden.py", False)):
-        if own := [case for case in cases if case.public == public]:
+        if own := [case for case in suite.cases if case.public == public]:
             names = sorted({f"student.{name}" for case in own for name in case.script.names})
             (folder / name).write_text(_TEST_FILE.format(public=public, names=", ".join(names)), encoding="utf-8")
-
-
-def read_cases(folder: Path) -> list[Case]:
-    return TypeAdapter(list[Case]).validate_json((folder / _CASES).read_bytes())
 
 
 def question_id(name: str, taken: Collection[str]) -> str:

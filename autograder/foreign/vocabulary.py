@@ -102,21 +102,17 @@ def _nodes_of(notebook: Notebook) -> list[ast.stmt]:
 
 
 def _definitions(node: ast.stmt) -> Iterator[tuple[str, str]]:
-    """Each name that an import or a plain function sets, with code that sets only that name."""
+    """Each name that an import or a plain function sets, with its code. A statement has only one import."""
     match node:
         case ast.FunctionDef(decorator_list=[]) if not any(isinstance(n, ast.Global) for n in walk([node])):
             yield node.name, ast.unparse(node)
-        case ast.Import(names=aliases):
-            for alias in aliases:
-                top = alias.name.partition(".")[0]
-                if alias.asname or alias.name == top:
-                    yield alias.asname or top, f"import {ast.unparse(alias)}"
+        case ast.Import(names=[alias]) if alias.asname or "." not in alias.name:
+            yield alias.asname or alias.name, ast.unparse(node)
         case ast.ImportFrom(module=str(module), names=[ast.alias(name="*")], level=0):
             for name in _public_names(module):
                 yield name, f"from {module} import {name}"
-        case ast.ImportFrom(module=str(module), names=aliases, level=0):
-            for alias in aliases:
-                yield alias.asname or alias.name, f"from {module} import {ast.unparse(alias)}"
+        case ast.ImportFrom(names=[alias], level=0):
+            yield alias.asname or alias.name, ast.unparse(node)
 
 
 def _only_checks(function: str) -> bool:

@@ -84,7 +84,7 @@ def test_a_settings_file_adds_a_deadline_and_limits(tmp_path):
     config = open_assignment(str(source)).config
     assert (config.limits.memory_mb, config.limits.cell_seconds, config.deadline.penalty_per_day) == (512, 90, 0.1)
     write(source, {"assignment.toml": "[questions.q1]\npoints = 5"})
-    assert "`questions` can't be set here" in refusal(source)
+    assert "assignment.toml:1: unknown key `questions`" in refusal(source)
 
 
 def test_ignoring_dot_files_leaves_the_rest_supplied(tmp_path):

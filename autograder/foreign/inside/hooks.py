@@ -35,7 +35,7 @@ def restart(absent: bool) -> None:
 
 def mark() -> None:
     """Notes what the judge resets before each test, since these tests expect to carry on from it."""
-    _now.randomness, _now.errors = state.read(state.RANDOMNESS), np.geterr()
+    _now.randomness, _now.errors = state.read([state.RANDOMNESS]), np.geterr()
     if _now.begun and (helpers := sys.modules.get("matplotlib._pylab_helpers")):
         _now.figures = dict(helpers.Gcf.figs)
 

@@ -9,7 +9,7 @@ import types
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-TEST_FILE = "<test>"
+TEST_FILE = "<test>"  # also the name of the module that a test runs as
 _MAX_OUTPUT = 2**20
 
 

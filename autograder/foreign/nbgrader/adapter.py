@@ -4,20 +4,17 @@ import functools
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
-
-from pydantic import TypeAdapter
+from pathlib import PurePosixPath
 
 from autograder.course.assignment import Assignment
 from autograder.errors import Unreadable
 from autograder.foreign.nbgrader.source import Role
+from autograder.foreign.records import load
 from autograder.foreign.tagged import Tagged, always_run, read_tagged, table
 from autograder.notebook.cells import Cell, Notebook
 from autograder.notebook.written import handout_places
 from autograder.results import Note
 from autograder.submission import Submission
-
-LAYOUT = "nbgrader.json"
 
 
 @dataclass(frozen=True)
@@ -40,13 +37,13 @@ class Part:
         return _lines([slot.cell for slot in self.slots])
 
 
-@functools.cache
-def _parts(folder: Path) -> list[Part]:
-    return TypeAdapter(list[Part]).validate_json((folder / LAYOUT).read_bytes())
+@dataclass(frozen=True)
+class Layout:
+    parts: list[Part]
 
 
 def adapt(assignment: Assignment, submission: Submission) -> tuple[Notebook, list[Note]]:
-    parts, notes = _parts(assignment.folder), []
+    parts, notes = load(assignment.folder, Layout).parts, []
     notebooks = {submission.filename: read_tagged(submission.filename, submission.content)}
     for name, content in submission.files.items():
         if name.lower().endswith(".ipynb") and "/" not in name:

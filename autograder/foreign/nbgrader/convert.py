@@ -3,8 +3,6 @@
 import contextlib
 from pathlib import Path
 
-from pydantic import TypeAdapter
-
 from autograder.course.config import Config, Limits, Question
 from autograder.course.load import SETTINGS
 from autograder.errors import UserError
@@ -12,7 +10,7 @@ from autograder.foreign import preload
 from autograder.foreign.nbgrader import adapter
 from autograder.foreign.nbgrader.cases import cases_of, side_effects
 from autograder.foreign.nbgrader.source import CONFIG, Settings, SourceCell, read_source
-from autograder.foreign.records import Case, Conversion
+from autograder.foreign.records import Case, Conversion, Suite, save
 from autograder.foreign.suite import question_id, write_suite
 from autograder.foreign.tagged import Tagged
 from autograder.notebook.cells import Cell
@@ -53,8 +51,8 @@ def convert(source: Path, into: Path) -> Conversion:
         with contextlib.chdir(source):  # `import *` is looked up here
             cases += cases_of(cells, ids)
         parts.append(adapter.Part(path.name, tuple(_slot(cells, index, ids) for index in range(len(cells)))))
-    write_suite(into / "tests", cases)
-    (into / "tests" / adapter.LAYOUT).write_bytes(TypeAdapter(list[adapter.Part]).dump_json(parts))
+    write_suite(into / "tests", Suite(cases))
+    save(into / "tests", adapter.Layout(parts))
     seconds = settings.get("Execute", "timeout", settings.get("ExecutePreprocessor", "timeout", 30))
     seconds = seconds if seconds and seconds > 0 else _NO_TIMEOUT
     students_own = settings.get("Autograde", "exclude_overwriting", {}).get(source.name, [])

@@ -1,19 +1,15 @@
 """Makes an otter submission run and be judged where otter would do so. A stand-in answers `import otter`."""
 
-import functools
 import re
 from dataclasses import dataclass, replace
-from pathlib import Path
-
-from pydantic import TypeAdapter
 
 from autograder.course.assignment import Assignment
+from autograder.foreign.records import load
 from autograder.foreign.tagged import Tagged, always_run, read_tagged, table
 from autograder.notebook.cells import Cell, Notebook
 from autograder.results import Note
 from autograder.submission import Submission
 
-LAYOUT = "otter.json"
 _CHECK = re.compile(r"""(\.check\(\s*)(?:question *= *)?(["'])(.+?)\2""")
 
 
@@ -25,13 +21,8 @@ class Layout:
     name: str | None = None
 
 
-@functools.cache
-def _layout(folder: Path) -> Layout:
-    return TypeAdapter(Layout).validate_json((folder / LAYOUT).read_bytes())
-
-
 def adapt(assignment: Assignment, submission: Submission) -> tuple[Notebook, list[Note]]:
-    layout, notebook = _layout(assignment.folder), read_tagged(submission.filename, submission.content)
+    layout, notebook = load(assignment.folder, Layout), read_tagged(submission.filename, submission.content)
     notes = [
         Note(kind="skipped", message="This cell is marked for otter to ignore.", cell=number)
         for number, tags in enumerate(notebook.tags, 1)
@@ -64,16 +55,16 @@ def rewrite(notebook: Tagged, layout: Layout) -> Notebook:
                 cell = replace(cell, source=_CHECK.sub(renamed, cell.source))
         listed = table(tags, "otter").get("tests")
         if names := [name for name in layout.questions if isinstance(listed, list) and name in listed]:
-            after += [*seeding, "__grading__.mark()", *(_check(layout.questions[name]) for name in names)]
+            after += [
+                *seeding,
+                "__grading__.mark()",
+                *(f"__grading__.check({layout.questions[name]!r})" for name in names),
+            ]
             checked.update(names)
         cells.append(replace(cell, before="\n".join(before), after="\n".join(after)))
     if cells and layout.questions.keys() - checked:
         cells[-1] = replace(cells[-1], after=f"{cells[-1].after}\n__grading__.mark()")
     return tuple(cells)
-
-
-def _check(question: str) -> str:
-    return f"__grading__.check({question!r})"
 
 
 def _is_ignored(tags: dict[str, object]) -> bool:

@@ -1,8 +1,6 @@
 """Turns the cases of otter's two test formats into scripts."""
 
 import ast
-import functools
-import operator
 from dataclasses import replace
 from typing import Any
 
@@ -34,8 +32,7 @@ def _doctest(text: str, vocabulary: Vocabulary) -> Script:
     for example in doctest.DocTestParser().get_examples(text):
         flags = [flag for flag, is_on in example.options.items() if is_on]
         if doctest.SKIP not in flags and parse(example.source):
-            options = functools.reduce(operator.or_, flags, 0)
-            steps.append(Step("example", example.source.strip(), example.want, example.exc_msg, options))
+            steps.append(Step("example", example.source.strip(), example.want, example.exc_msg, sum(flags)))
     return script_of(steps, vocabulary)
 
 

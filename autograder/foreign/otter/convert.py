@@ -13,8 +13,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pydantic import TypeAdapter
-
 from autograder.course.config import Config, Limits, Question
 from autograder.errors import UserError
 from autograder.foreign import libraries, preload
@@ -22,7 +20,7 @@ from autograder.foreign.otter import adapter, layouts
 from autograder.foreign.otter.cases import cases_of
 from autograder.foreign.otter.layouts import CONFIG, ENVIRONMENT
 from autograder.foreign.otter.reader import QUESTION_TAG
-from autograder.foreign.records import Conversion
+from autograder.foreign.records import Conversion, Suite, save
 from autograder.foreign.suite import FILES, question_id, write_suite
 from autograder.foreign.support import files_under, mentions
 from autograder.foreign.tagged import Tagged
@@ -194,8 +192,8 @@ def _convert(source: _Source, folder: Path) -> Conversion:
     if config.get("points_possible") and (total := sum(points[question] for question in ids.values())):
         points |= {question: points[question] * config["points_possible"] / total for question in ids.values()}
     layout = adapter.Layout(ids, config.get("seed"), config.get("seed_variable"), config.get("assignment_name"))
-    write_suite(folder, cases, source.private)
-    (folder / adapter.LAYOUT).write_bytes(TypeAdapter(adapter.Layout).dump_json(layout))
+    write_suite(folder, Suite(cases, source.private))
+    save(folder, layout)
     questions = {
         name: Question(points=round(worth, 9), written=name in written.values()) for name, worth in points.items()
     }
