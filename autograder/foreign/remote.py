@@ -15,6 +15,7 @@ from autograder.foreign.inside import requests, state
 from autograder.foreign.inside.requests import fingerprint
 from autograder.foreign.inside.steps import TEST_FILE
 from autograder.foreign.inside.values import put_together
+from autograder.notebook.faults import fault_behind
 from autograder.testing.attempt import CheckFailed, current
 from autograder.testing.probes import beside
 
@@ -96,7 +97,16 @@ class RemoteNotebook(Mapping[str, Any]):
             self.give_up(f"an argument can't be copied ({error})")
         with unconfined():
             request = stream.getvalue(), callbacks, state.read(self._shared)
-            result, changed, printed, shared = beside(requests.perform, current().student, *request)
+            try:
+                result, effects = beside(requests.perform, current().student, *request)
+            except Exception as error:
+                if fault_behind(error):
+                    self._repeat(copies, *beside(requests.last_effects, current().student))
+                raise
+        self._repeat(copies, *effects)
+        return put_together(result, self._handle)
+
+    def _repeat(self, copies: list[Any], changed: dict[int, Any], printed: str, shared: dict[str, Any]) -> None:
         state.write(shared)
         sys.stdout.write(printed)
         for place, (parts, kept) in changed.items():
@@ -104,7 +114,6 @@ class RemoteNotebook(Mapping[str, Any]):
             for key, member in put_together(kept, self._handle):  # the test may have other names for these
                 new[key] = copies[member]
             self._overwrite(copies[place], new)
-        return put_together(result, self._handle)
 
     def operate(self, handle: "Remote", method: str, other: Any) -> Any:
         """An operator between a handle and another value. It is worked out here where it can be."""

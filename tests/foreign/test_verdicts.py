@@ -99,6 +99,11 @@ STATEFUL = {
         "spares = lambda rows: sorted(rows[0])",
         "spares = lambda rows: rows[0].sort()",
     ),
+    "refuses": (
+        "row = [2, 1]\nwith pytest.raises(ValueError):\n    refuses(row)\nassert row == [2, 1]",
+        "refuses = lambda row: row.index(3)",
+        "refuses = lambda row: row.sort() or row.index(3)",
+    ),
     "copies": ("assert copies is not first", "first = [1]\ncopies = [1]", "first = copies = [1]"),
     "seeded": (
         "np.random.seed(1)\nassert seeded() == 37\nassert np.random.randint(100) == 12",

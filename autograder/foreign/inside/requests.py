@@ -14,6 +14,7 @@ from autograder.foreign.inside.steps import Capture
 from autograder.foreign.inside.values import take_apart
 
 _objects: dict[int, Any] = {}  # what the judge has handles on
+_effects: list[Any] = []
 _BASES: tuple[Any, ...] = (tuple, list, dict, set, str, int, float, np.ndarray)
 # No honest value equals both of a pair, or is near both, or is below the first and above the last.
 _FAR_APART = [(-7919.25, 104729.5), (-7919, 104729), ("\0a", "\0z"), ([-7919], [104729, 1])]
@@ -26,7 +27,7 @@ _TRIALS: tuple[Callable[[Any, Any, Any], Any], ...] = (
 
 
 def perform(names: dict[str, Any], request: bytes, callbacks: list[Any], shared: dict[str, Any]) -> Any:
-    """Makes one call. Returns its result, its changed arguments, its output and the shared state."""
+    """Makes one call. Returns its result and its effects."""
 
     def referred_to(reference: tuple[str, Any]) -> Any:
         kind, key = reference
@@ -36,6 +37,7 @@ def perform(names: dict[str, Any], request: bytes, callbacks: list[Any], shared:
             return _objects[key]
         return names if key is None else names[key]
 
+    _effects[:] = {}, "", {}
     unpickler = pickle.Unpickler(io.BytesIO(request))
     unpickler.persistent_load = referred_to  # type: ignore[method-assign]
     function, args, kwargs, copies = unpickler.load()
@@ -46,14 +48,24 @@ def perform(names: dict[str, Any], request: bytes, callbacks: list[Any], shared:
             result = function(*args, **kwargs)
     finally:
         hooks.mark()
+        _effects[:] = _changes(copies, before), output.printed, state.read(shared)
+    return take_apart(result, _keep, whole=function in (as_data, np.asarray)), _effects
+
+
+def last_effects(names: dict[str, Any]) -> list[Any]:
+    """The last call's changed arguments, its output and the shared state, even if it raised."""
+    return _effects
+
+
+def _changes(copies: list[Any], before: list[bytes]) -> dict[int, Any]:
+    """Each copy that has changed, and which of its items are other copies."""
     changed = {}
     places = {id(copy): place for place, copy in enumerate(copies)}
     for place, copy in enumerate(copies):
         if fingerprint(copy) != before[place] and not isinstance(copy, tuple):
             kept = [(key, places[id(item)]) for key, item in members(copy) if id(item) in places]
             changed[place] = take_apart(copy, _keep, whole=True), take_apart(kept, _keep)
-    result = take_apart(result, _keep, whole=function in (as_data, np.asarray))
-    return result, changed, output.printed, state.read(shared)
+    return changed
 
 
 def members(value: Any) -> Iterable[tuple[Any, Any]]:
