@@ -159,7 +159,8 @@ def test_a_test_that_needs_the_notebooks_state_is_exact_and_holds_nobody(tmp_pat
 def test_a_doctest_sees_the_exception_that_was_raised(tmp_path, kind, shown):
     source, work = both_formats.otter(tmp_path, "class Oops(ValueError): pass", "", {})
     case = {"code": f">>> fail()\nTraceback (most recent call last):\n{shown}"}
-    write(source, {"tests/q1.py": f"test = {dict(name='q1', points=1, suites=[{'cases': [case]}])}"})
+    test = {"name": "q1", "points": 1, "suites": [{"cases": [case]}]}
+    write(source, {"tests/q1.py": f"test = {test!r}"})
     with grading(source) as grade:
         assert scores(grade(work(f"def fail():\n    raise {kind}('k')"))) == {"q1": 1}
         assert scores(grade(work("def fail():\n    raise ValueError('k')"))) == {"q1": 0}

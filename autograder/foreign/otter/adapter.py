@@ -55,11 +55,8 @@ def rewrite(notebook: Tagged, layout: Layout) -> Notebook:
                 cell = replace(cell, source=_CHECK.sub(renamed, cell.source))
         listed = table(tags, "otter").get("tests")
         if names := [name for name in layout.questions if isinstance(listed, list) and name in listed]:
-            after += [
-                *seeding,
-                "__grading__.mark()",
-                *(f"__grading__.check({layout.questions[name]!r})" for name in names),
-            ]
+            checks = [f"__grading__.check({layout.questions[name]!r})" for name in names]
+            after = [*seeding, "__grading__.mark()", *checks]
             checked.update(names)
         cells.append(replace(cell, before="\n".join(before), after="\n".join(after)))
     if cells and layout.questions.keys() - checked:
