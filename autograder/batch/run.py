@@ -218,7 +218,8 @@ def _graded(workers: Workers, book: Gradebook, attempts: Iterable[int]) -> Itera
 @contextlib.contextmanager
 def _alone_in(out: Path) -> Iterator[None]:
     try:
-        out.mkdir(0o700, parents=True, exist_ok=True)
+        for folder in (out.parent, out):  # results/ gets the term's grades
+            folder.mkdir(0o700, parents=True, exist_ok=True)
         descriptor = os.open(out, os.O_RDONLY | os.O_DIRECTORY)
     except OSError as error:
         raise UserError(f"{out} can't be used for the results: {error.strerror}. Choose another --out.") from None
