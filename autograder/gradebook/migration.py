@@ -108,15 +108,14 @@ class _FromVersionOne:
 
     def _listed(self, row: _OldRow) -> int | None:
         """The place on the roster of the person whose details version 1 copied into this row."""
+        old = row.person
         for place, each in enumerate(self._people):
-            if (each.person.name, each.person.shown_id, each.person.email) == (
-                row.person.name,
-                row.person.shown_id,
-                row.person.email,
-            ):
+            new = each.person
+            ids = {*new.ids.values(), *each.aliases}
+            has_details = (new.name, new.email) == (old.name, old.email) and old.shown_id in (*ids, new.shown_id)
+            if has_details or (old.canvas and old.canvas == new.canvas):
                 return place
-        ids = [each.person.canvas for each in self._people]
-        return ids.index(row.person.canvas) if row.person.canvas and row.person.canvas in ids else None
+        return None
 
     def _keep_label(self, place: int, row: _OldRow) -> str:
         self._people[place] = self._people[place].model_copy(update={"label": row.student})

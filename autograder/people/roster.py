@@ -84,7 +84,10 @@ def read_roster(path: Path) -> Roster:
     if not members:
         raise UserError(f"{path} lists no students below its header on line {table.header.line}.")
     who_columns = frozenset(at for kind in (*_WHO_COLUMNS, "first", "moodle") for at in columns[kind])
-    return Roster(table, platform, members, next(iter(columns["time"]), None), bool(columns["group"]), who_columns)
+    time_column = next(iter(columns["time"]), None)
+    if platform == "moodle" and not any(re.search(r"\d", row.cell(time_column)) for row in rows):
+        time_column = None  # it was downloaded before anyone submitted, and serves only as a list
+    return Roster(table, platform, members, time_column, bool(columns["group"]), who_columns)
 
 
 def submission_times(roster: Roster, zone: tzinfo | None) -> list[datetime | None]:
