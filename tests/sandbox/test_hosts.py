@@ -172,7 +172,7 @@ def outcome(request, tmp_path_factory):
         connections = len(select.select(listeners, [], [], 0)[0])
     after = decoy.stat()
     with Gradebook.open(course / "out") as book:
-        results = {student: book.result(student) for student in book.keys()}  # noqa: SIM118
+        results = {entry.identity.student: book.result(entry.identity.student) for entry in book.entries()}
     assert f"Sandbox: {request.param.split()[1]}" in doctor
     return Outcome(
         results,
