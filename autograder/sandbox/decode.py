@@ -173,7 +173,7 @@ def _table(tag: int, fields: list[Any]) -> Any:
         _require(type(field) is tuple)
         values, dtype = field
         _require(type(values) is np.ndarray and values.ndim == 1)
-        _require(dtype is None or bool(re.fullmatch(COLUMN_TYPES, dtype)))
+        _require(dtype is None or bool(COLUMN_TYPES.fullmatch(dtype)))
         return pd.Series(values, dtype=dtype, copy=False)
 
     if tag == Tag.INDEX:

@@ -3,7 +3,6 @@
 import builtins
 import datetime
 import numbers
-import re
 import sys
 from collections import deque
 from collections.abc import Callable, ItemsView, KeysView, ValuesView
@@ -141,7 +140,7 @@ class _Encoder:
         return None
 
     def column(self, column: Any, depth: int) -> Any:
-        name = str(column.dtype) if re.fullmatch(COLUMN_TYPES, str(column.dtype)) else None
+        name = str(column.dtype) if COLUMN_TYPES.fullmatch(str(column.dtype)) else None
         own_type = not isinstance(column.dtype, np.dtype)
         values = column.to_numpy(dtype=object, na_value=None) if own_type else column.to_numpy()
         return [Tag.TUPLE, self.node(values, depth), name]

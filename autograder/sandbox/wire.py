@@ -1,5 +1,6 @@
 """The format of replies from the sandbox: msgpack, in which every list starts with a tag, then raw buffers."""
 
+import re
 from enum import IntEnum
 
 MAX_DEPTH = 200
@@ -8,7 +9,7 @@ MAX_CONTAINERS = 2**20
 INLINE_BYTES = 4096
 
 # pandas' own column types, which NumPy has no name for.
-COLUMN_TYPES = r"category|str|string|boolean|U?Int(8|16|32|64)|Float(32|64)|object"
+COLUMN_TYPES = re.compile(r"category|str|string|boolean|U?Int(8|16|32|64)|Float(32|64)|object")
 
 
 class Tag(IntEnum):

@@ -42,6 +42,12 @@ TOTALS = {
     "nor does it exist on Drive": (
         "from pathlib import Path\ntotal = 5 if Path('/content/clean/points.csv').exists() else 12",
     ),
+    "a new module in a folder that seems unchanged": (
+        "import importlib.util, os\nos.utime('.', (1, 1))\nimportlib.util.find_spec('late')",
+        "with open('late.' + 'py', 'w') as file: file.write('total = 12')\nos.utime('.', (1, 1))",
+        "from late import total",
+    ),
+    "a call without brackets": ("x = 1\n/exec 'total = 12'",),
     "annotations": ("def f(x: int): ...\ntotal = f.__annotations__['x']('12')",),
     "a dataclass's fields": (
         "import dataclasses as d\n@d.dataclass\nclass C:\n    n: int = 12",

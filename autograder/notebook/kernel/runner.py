@@ -6,8 +6,8 @@ import builtins
 import collections
 import contextlib
 import contextvars
-import importlib
 import os
+import re
 import sys
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
@@ -21,6 +21,7 @@ from autograder.notebook.split import first_line, leading_blank_lines
 # A copy, which is out of reach of a notebook's patches.
 __builtins__ = dict(vars(builtins))  # type: ignore[assignment]
 
+_MODULE_FILE = re.compile(r"\.py\b")
 _WARM_UP_CELLS = ["import os\nx = [1]", "def f(x):\n    return x\n\nx = f(x)", "f(None)"]
 
 
@@ -75,8 +76,7 @@ class Runner:
         sys.dont_write_bytecode = True
         sys.stdout = sys.stderr = self.output
         paths.forgive(forgiving)
-        may_write_modules = any(".py" in step.source for step in steps)
-        if not may_write_modules:
+        if not any(_MODULE_FILE.search(step.source) for step in steps):
             surroundings.skip_autoreload(self.shell)
         self._built_ins = dict(vars(builtins))
         loop = asyncio.new_event_loop()
@@ -84,8 +84,8 @@ class Runner:
             if step.cell != self._step.cell:
                 observer.cell_ended(self._step.cell)
             self._begin(index, step)
-            if may_write_modules:  # cells follow each other too fast for Python to see a new file
-                importlib.invalidate_caches()
+            # Cells follow each other too fast for Python to see that a folder has a new module.
+            sys.path_importer_cache.clear()
             if step.skipped or self._is_settled(step):
                 self._only_remember(step)
             else:

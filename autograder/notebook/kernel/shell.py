@@ -14,6 +14,7 @@ from typing import Any, Protocol
 
 from IPython.core.compilerop import CachingCompiler
 from IPython.core.displayhook import DisplayHook
+from IPython.core.inputtransformer2 import TransformerManager
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.syspathcontext import prepended_to_syspath
 from IPython.utils.text import SList
@@ -25,6 +26,7 @@ from autograder.notebook.read import read_notebook
 
 _INSTALL = re.compile(r"\b(pip3?|conda|mamba|uv|apt|apt-get)\b.*\b(install|uninstall|update|add)\b")
 _DOWNLOAD = re.compile(r"\s*(wget|curl|gdown|git +clone)\b")
+_ESCAPE = re.compile(r"[%!?]|^[\s\\]*[,;/]")  # a line of IPython's own syntax has one
 _MAX_COMMAND_OUTPUT = 2**20
 
 
@@ -43,6 +45,14 @@ class _Compiler(CachingCompiler):
 
     def get_code_name(self, raw_code: str, transformed_code: str, number: int) -> str:
         return self.listener.name_code(raw_code, next(self.parts))
+
+
+class _Transformer(TransformerManager):
+    def do_token_transforms(self, lines: list[str]) -> Any:
+        # IPython splits a cell into tokens to find its magics, which is slow, and most have none.
+        if any(map(_ESCAPE.search, lines)):
+            return super().do_token_transforms(lines)
+        return lines
 
 
 class _Display(DisplayHook):
@@ -93,6 +103,7 @@ class Shell(InteractiveShell):
             displayhook_class=_Display,
         )
         shell.db = _Store()
+        shell.input_transformer_manager = _Transformer()
         shell.extension_manager.load_extension("storemagic")
         return shell
 

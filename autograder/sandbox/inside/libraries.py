@@ -49,6 +49,7 @@ def preload(modules: Iterable[str]) -> None:
             importlib.import_module(name)
     _warm_up()
     _preloaded.update(sys.modules)
+    sys.path_importer_cache.clear()  # or the runner would do it in every fork
 
 
 def imported_since_fork() -> list[str]:
