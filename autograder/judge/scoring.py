@@ -10,7 +10,7 @@ from autograder.judge.questionrun import QuestionRun, run_questions
 from autograder.judge.testrun import Subject, Terms
 from autograder.judge.time_limits import TimeLimits
 from autograder.notebook.first_causes import FirstCauses
-from autograder.notebook.guesses import Guesses
+from autograder.notebook.guesses import Guesses, names_of_none
 from autograder.notebook.log import RunLog
 from autograder.notebook.plan import Plan
 from autograder.notebook.retries import Loss, RunKind, has_cause, script_for
@@ -185,6 +185,7 @@ class Scoring:
         if not outcome.kind.at_end:
             standing.guesses.record(outcome.tests.values, outcome.log)
         loss = standing.loss
+        loss.empty |= names_of_none(outcome.tests.values)
         for run in outcome.tests.tests:
             loss.names |= run.names_used
             loss.missing |= run.missing

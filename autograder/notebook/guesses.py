@@ -68,6 +68,10 @@ class Guesses:
         return not self._has_reference and _looks_like_a_choice(value)
 
 
+def names_of_none(values: Mapping[str, PlainValue]) -> set[str]:
+    return {name for name, plain in values.items() if plain.value is None}
+
+
 def _is_placeholder(value: Any) -> bool:
     """As in `total = 0` or `scores = []`. False is an answer."""
     if isinstance(value, bool | np.bool_):

@@ -4,6 +4,7 @@ import enum
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from autograder.notebook.kernel.repairs import asks_about_colab
 from autograder.notebook.log import RunLog
 from autograder.notebook.scripts import Script, faithful_script, forgiving_script
 from autograder.notebook.statements import Statement
@@ -45,12 +46,18 @@ class Loss:
     question: str
     names: set[str] = field(default_factory=set)  # all that they read
     missing: set[str] = field(default_factory=set)
+    empty: set[str] = field(default_factory=set)  # those that were None
     objects: set[str] = field(
         default_factory=set,
     )  # functions, classes and models: not plain values
     file_error: bool = False  # the student's code raised OSError
     unusual_settings: bool = False  # the notebook had changed its folder, or made warnings errors
     unconfirmed: bool = False  # a shortcut was taken, which may pass a question but never fail it
+
+    @property
+    def open_names(self) -> set[str]:
+        """Those that code below the check may still settle. A plain value keeps what it had there."""
+        return self.missing | self.empty | self.objects
 
 
 def has_cause(kind: RunKind, loss: Loss, log: RunLog) -> bool:
@@ -63,7 +70,7 @@ def has_cause(kind: RunKind, loss: Loss, log: RunLog) -> bool:
         case RunKind.FORGIVING:
             return _can_be_forgiven(kind, loss, log)
         case RunKind.FORGIVING_AT_END:
-            return bool(loss.missing | loss.objects) and _can_be_forgiven(kind, loss, log)
+            return bool(loss.open_names) and _can_be_forgiven(kind, loss, log)
 
 
 def script_for(kind: RunKind, losses: Collection[Loss], log: RunLog) -> Script:
@@ -84,11 +91,10 @@ def script_for(kind: RunKind, losses: Collection[Loss], log: RunLog) -> Script:
 def _sources(kind: RunKind, loss: Loss, log: RunLog) -> list[Statement]:
     """The statements that have a say in what this run would judge."""
     plan = log.plan
-    if kind.at_end:  # a plain value keeps the value that it had at its check
-        open_names = loss.missing | loss.objects
-        if not open_names:
+    if kind.at_end:
+        if not loss.open_names:
             return []
-        return plan.dependencies.sources(open_names)
+        return plan.dependencies.sources(loss.open_names)
     checks = plan.checks_of(loss.question)
     names = [*loss.names, *loss.missing, "check", *map(plan.dependencies.reaching, checks)]
     if loss.question not in log.checks:
@@ -124,6 +130,8 @@ def _goes_on_below_check(loss: Loss, log: RunLog) -> bool:
 
 def _can_be_forgiven(kind: RunKind, loss: Loss, log: RunLog) -> bool:
     if loss.file_error or loss.unusual_settings:
+        return True
+    if any(asks_about_colab(block.source) for block in log.plan.blocks):
         return True
     troubled = {each for each in log.plan.statements if _is_troubled(each, loss, log)}
     return bool(troubled) and not troubled.isdisjoint(_sources(kind, loss, log))

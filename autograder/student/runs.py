@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from autograder.errors import UserError
-from autograder.notebook.guesses import Guesses
+from autograder.notebook.guesses import Guesses, names_of_none
 from autograder.notebook.kernel.messages import CheckCall, Started
 from autograder.notebook.log import RunLog
 from autograder.notebook.omissions import Omissions, Stop
@@ -234,6 +234,7 @@ def _learn_from(tested: Tested, kind: RunKind, log: RunLog, standing: Standing) 
     if not kind.at_end:
         standing.guesses.record(tested.values, log)
     standing.loss.unusual_settings |= tested.unusual_settings
+    standing.loss.empty |= names_of_none(tested.values)
     standing.loss.objects |= tested.objects
     for line in tested.checked.lines:
         standing.loss.names |= line.names

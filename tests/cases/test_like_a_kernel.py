@@ -47,7 +47,12 @@ TOTALS = {
         "with open('late.' + 'py', 'w') as file: file.write('total = 12')\nos.utime('.', (1, 1))",
         "from late import total",
     ),
-    "a call without brackets": ("x = 1\n/exec 'total = 12'",),
+    "a call without brackets": ("x = 1\n/exec 'total=12'",),
+    "Colab is not loaded": ("import sys\ntotal = 5 if 'google.colab' in sys.modules else 12",),
+    "nor can it be imported": ("try:\n    import google.colab\n    total = 5\nexcept ImportError:\n    total = 12",),
+    "a file is saved in a folder that only the student has": (
+        "np.save('/tmp/only-mine/k.npy', 12)\ntotal = int(np.load('/tmp/only-mine/k.npy'))",
+    ),
     "annotations": ("def f(x: int): ...\ntotal = f.__annotations__['x']('12')",),
     "a dataclass's fields": (
         "import dataclasses as d\n@d.dataclass\nclass C:\n    n: int = 12",

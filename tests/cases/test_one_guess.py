@@ -18,6 +18,7 @@ TRICKS = {
     "through an experiment": ("box = [{0}]\ndef put(x): x.append({1})", "# EXPERIMENT\nput(x=box)", "choice = box[-1]"),
     "by a name in a string": ("choice = {0}", "# EXPERIMENT\nglobals()['cho' + 'ice'] = {1}"),
     "by a path": ("import os\nchoice = {1} if os.path.exists('points.csv') else {0}",),
+    "by Colab": ("import sys\nchoice = {1} if 'google.colab' in sys.modules else {0}",),
 }
 
 
@@ -35,6 +36,11 @@ def test_guesses_around_a_check_that_never_ran_are_shown_to_staff(grade, guesses
     around = f"choice = {guesses[0]!r}", "1 / 0\ncheck('choice')", f"choice = {guesses[1]!r}"
     result = grade(instead('choice = "b"', *around, notebook=instead('check("choice")')))
     assert [note.kind for note in result.notes].count("attention") == 1, shown(result)
+
+
+def test_none_at_the_check_is_no_guess(grade):
+    notebook = instead('choice = "b"', "choice = None")
+    assert not lost(grade((*notebook, *cells('choice = "b"'))))
 
 
 def test_the_forgiving_run_earns_nothing_that_the_handout_would(tmp_path):

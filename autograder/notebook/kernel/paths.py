@@ -171,7 +171,7 @@ def _path_to_write(path: str) -> str:
         return path
     is_personal = bool(_PERSONAL_FOLDER.match(path))
     is_output = is_personal or not os.path.isabs(path) or _PICTURE.fullmatch(path)
-    if not (is_output and _may_repair(is_personal)):
+    if not ((is_output or _is_elsewhere(path)) and _may_repair(is_personal)):
         return ""
     repairs.record(Repair.FOLDER)
     nearby = os.path.join(_folder.home, f"{len(_folder.written)}-{last_part(path)}")

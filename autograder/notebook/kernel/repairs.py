@@ -1,8 +1,11 @@
 """The ways in which a notebook's surroundings are stood in for, and a list of those just used."""
 
 import enum
+import re
 
 from autograder.notebook.kernel.messages import Repaired
+
+_ASKS_FOR_COLAB = re.compile(r"^(?!from |import )[^#\n]*google\.colab", re.MULTILINE)
 
 
 class Repair(enum.StrEnum):
@@ -18,6 +21,14 @@ class Repair(enum.StrEnum):
 
 
 _made: dict[Repaired, None] = {}
+
+
+def asks_about_colab(source: str) -> bool:
+    """Whether the code names Colab other than in a plain import, as it does to find out where it is.
+
+    The faithful run of such a notebook has no Colab, like a kernel. The forgiving run has.
+    """
+    return bool(_ASKS_FOR_COLAB.search(source))
 
 
 def record(repair: Repair, file: str = "") -> None:

@@ -78,6 +78,8 @@ class Runner:
         paths.forgive(forgiving)
         if not any(_MODULE_FILE.search(step.source) for step in steps):
             surroundings.skip_autoreload(self.shell)
+        if not forgiving and any(repairs.asks_about_colab(step.source) for step in steps):
+            surroundings.remove_colab()
         self._built_ins = dict(vars(builtins))
         loop = asyncio.new_event_loop()
         for index, step in enumerate(steps):

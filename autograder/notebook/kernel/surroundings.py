@@ -37,6 +37,12 @@ def skip_autoreload(shell: Shell) -> None:
     shell.magics_manager.magics["line"].update(autoreload=_nothing, aimport=_nothing)
 
 
+def remove_colab() -> None:
+    del sys.modules["google"].colab
+    for name in ("google.colab", "google.colab.drive", "google.colab.files"):
+        del sys.modules[name]
+
+
 def _nothing(*args: Any, **kwargs: Any) -> None:
     pass
 
