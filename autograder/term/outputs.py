@@ -25,6 +25,7 @@ SHEET, PAGE = "term.csv", "term.html"
 RECENT = 2  # assignments
 LOW_PERCENT = 60
 FALL_POINTS = 15
+SAFE_PERCENT = 80  # a fall that ends at or above this is no worry
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def concerns(standing: Standing) -> list[str]:
         found.append(f"Under {LOW_PERCENT}% so far.")
     if len(percents) > RECENT:
         before, lately = statistics.fmean(percents[:-RECENT]), statistics.fmean(percents[-RECENT:])
-        if before - lately >= FALL_POINTS:
+        if before - lately >= FALL_POINTS and lately < SAFE_PERCENT:
             found.append(f"Fell from {before:.0f}% to {lately:.0f}%.")
     return found
 
@@ -103,7 +104,7 @@ def _page(term: Term, found: list[Standing], warnings: list[str]) -> str:
         median=_median([each.so_far for each in found]),
         warnings=warnings,
         link=link,
-        rule={"recent": RECENT, "low": LOW_PERCENT, "fall": FALL_POINTS},
+        rule={"recent": RECENT, "low": LOW_PERCENT, "fall": FALL_POINTS, "safe": SAFE_PERCENT},
     )
 
 
