@@ -111,6 +111,12 @@ def test_a_run_without_the_roster_keeps_its_times(course):
     assert sheet(course / "out")["absent"]["autograded"] == "119"
 
 
+def as_in_a_terminal():
+    """A suite that runs in the background ignores Ctrl-C, and its children would too."""
+    os.setsid()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def test_it_survives_interruptions_and_company(course):
     fill(course, 40)
     autograder(course, "grade", "kit", "class", "--out", "plain", "--jobs", 1)
@@ -118,7 +124,8 @@ def test_it_survives_interruptions_and_company(course):
     for number in (signal.SIGKILL, signal.SIGINT, signal.SIGTERM):
         done = stored(course / "out")
         environment = os.environ | {"TMPDIR": str(temporary)}
-        with psutil.Popen([*AUTOGRADER, *GRADE], cwd=course, env=environment, start_new_session=True) as run:
+        command = [*AUTOGRADER, *GRADE]
+        with psutil.Popen(command, cwd=course, env=environment, preexec_fn=as_in_a_terminal) as run:
             eventually(lambda done=done: stored(course / "out") > done)
             run.suspend()
             if number == signal.SIGKILL:
